@@ -1,0 +1,36 @@
+"""A team of AI agents for routine business work. Names load on first use, so importing is quick."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from deskwork.errors import DeskworkError, ToolError
+    from deskwork.facts import verify
+    from deskwork.runs.team import Team
+    from deskwork.sources import read_table
+    from deskwork.spec.agent import Agent
+    from deskwork.spec.flow import Flow
+    from deskwork.state.run import Run
+    from deskwork.tools.context import ToolContext
+    from deskwork.tools.definition import tool
+
+__all__ = ["Agent", "DeskworkError", "Flow", "Run", "Team", "ToolContext", "ToolError", "read_table", "tool", "verify"]
+
+_HOMES = {
+    "Agent": "spec.agent",
+    "DeskworkError": "errors",
+    "Flow": "spec.flow",
+    "Run": "state.run",
+    "Team": "runs.team",
+    "ToolContext": "tools.context",
+    "ToolError": "errors",
+    "read_table": "sources",
+    "tool": "tools.definition",
+    "verify": "facts",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'deskwork' has no attribute {name!r}")
+    return getattr(import_module(f"deskwork.{_HOMES[name]}"), name)

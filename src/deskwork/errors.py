@@ -1,0 +1,67 @@
+"""The one exception tree. Every error that a user can meet names its cause and, where there is one, the fix."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from pathlib import Path
+
+
+class DeskworkError(Exception):
+    """Something that the user can put right. The parts stay as fields, for the command line and for JSON."""
+
+    def __init__(
+        self, cause: str, fix: str | None = None, *, file: Path | str | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.fix = fix
+        self.file = None if file is None else str(file)
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part is not None)
+        message = f"{place}: {self.cause}" if place else self.cause
+        return f"{message}\n  fix: {self.fix}" if self.fix else message
+
+
+class SpecError(DeskworkError):
+    """The project's files, or the same things built in Python, are wrong."""
+
+
+class InputError(DeskworkError):
+    """An input, a file or an argument is wrong."""
+
+
+class DecisionError(DeskworkError):
+    """A decision was refused, and nothing has changed."""
+
+
+class StorageError(DeskworkError):
+    """The store cannot be read or written. What it already holds is safe."""
+
+
+class ToolError(DeskworkError):
+    """Raise this from a tool to say that the call failed and nothing happened."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The fix for an unknown name: the closest valid one, or else the choices."""
+    names = {choice.casefold(): choice for choice in sorted(known)}
+    if close := get_close_matches(name.casefold(), names, n=1):
+        return f"did you mean {names[close[0]]!r}?"
+    choices = list(names.values())
+    if not choices:
+        return "there are none to choose from"
+    return f"use one of {', '.join(choices[:20])}{', ...' if len(choices) > 20 else ''}"
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Wraps the imports of an optional part, so that a missing one gives the install command."""
+    try:
+        yield
+    except ImportError as error:
+        raise DeskworkError(
+            f"{purpose} needs the {extra!r} extra ({error.name} is not installed)",
+            f'in the deskwork checkout, run: pip install ".[{extra}]"',
+        ) from error

@@ -1,0 +1,67 @@
+"""One event loop in a background thread. Sync calls run on it, and connections that outlive a call belong to it."""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_starting = threading.Lock()
+_loops: list[asyncio.AbstractEventLoop] = []
+
+
+def _background() -> asyncio.AbstractEventLoop:
+    with _starting:
+        if not _loops:
+            _loops.append(asyncio.new_event_loop())
+            threading.Thread(target=_loops[0].run_forever, name="deskwork", daemon=True).start()
+        return _loops[0]
+
+
+def run_sync(work: Coroutine[Any, Any, T]) -> T:
+    """Blocks until the work is done. It leaves the caller's own loop alone, so it also works in a notebook."""
+    if threading.current_thread().name == "deskwork":
+        work.close()
+        raise RuntimeError("a blocking deskwork call was made inside an async tool; await its async twin instead")
+    wound_down = threading.Event()
+
+    async def watched() -> T:
+        try:
+            return await work
+        finally:
+            wound_down.set()
+
+    future = asyncio.run_coroutine_threadsafe(watched(), _background())
+    try:
+        return future.result()
+    except KeyboardInterrupt:
+        future.cancel()
+        wound_down.wait(10)
+        raise
+
+
+async def on_background_loop(work: Coroutine[Any, Any, T]) -> T:
+    """Awaits the work on the background loop, whichever loop the caller is on."""
+    if _loops and asyncio.get_running_loop() is _loops[0]:
+        return await work
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _background()))
+
+
+async def in_thread(function: Callable[[], T]) -> T:
+    """Runs blocking code in a daemon thread of its own: if it hangs, it holds up neither a pool nor the exit."""
+    future: Future[T] = Future()
+
+    def work() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(function())
+            except Exception as error:
+                future.set_exception(RuntimeError(repr(error)) if isinstance(error, StopIteration) else error)
+            except BaseException as error:  # sys.exit() in a tool must not stop the loop
+                future.set_exception(RuntimeError(repr(error)))
+
+    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    return await asyncio.wrap_future(future)

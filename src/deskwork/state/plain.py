@@ -1,0 +1,48 @@
+"""Plain JSON: the only kind of value that is stored, checkpointed or passed between steps."""
+
+import json
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any
+
+from pydantic_core import PydanticSerializationError, to_jsonable_python
+
+from deskwork.errors import InputError
+
+MAX_NESTING = 100
+
+
+def plain(value: Any) -> Any:
+    """The value as it will read back from the store: dates and decimals as text, tuples as lists, NaN as null."""
+    _refuse_deep_nesting(value)
+    try:
+        return json.loads(json.dumps(value, default=to_jsonable_python), parse_constant=lambda _: None)
+    except (PydanticSerializationError, TypeError, ValueError) as error:
+        raise InputError(f"a value has no JSON form: {error}", "use text, numbers, lists and dicts") from None
+
+
+def _refuse_deep_nesting(value: Any) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING + 1):
+        nested = {id(part): part for part in level if isinstance(part, dict | list | tuple)}.values()
+        if not nested:
+            return
+        level = [child for part in nested for child in (part.values() if isinstance(part, dict) else part)]
+    raise InputError(f"a value is nested more than {MAX_NESTING} levels deep", "flatten it")
+
+
+def as_text(value: Any) -> str:
+    """Text as it is, and anything else as JSON that a person or a model can read."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def digest(value: Any) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def strings_in(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(part)

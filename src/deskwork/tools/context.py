@@ -1,0 +1,59 @@
+"""What a tool can know about the call that it is serving, and what it may reach."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from deskwork.errors import ToolError
+from deskwork.spec.base import Grants
+from deskwork.spec.services import Services
+
+
+@dataclass(frozen=True)
+class Access:
+    root: Path
+    grants: Grants = field(default_factory=Grants)
+    services: Services = field(default_factory=Services)
+    named: frozenset[str] = frozenset()
+    """Arguments that the user or the flow's author wrote. As file names, these may be read wherever they are."""
+    started_in: Path | None = None
+    """The folder that the run was started from."""
+
+
+@dataclass(frozen=True)
+class ToolContext:
+    """A tool gets this by having a parameter of this type. The model never sees that parameter."""
+
+    run_id: str
+    step: str
+    agent: str | None
+    idempotency_key: str
+    """The same for every repeat of one call, across retries and restarts."""
+    _access: Access = field(repr=False)
+    secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
+    started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
+    """When this call first began, even if that was before a restart."""
+
+    @property
+    def output_dir(self) -> Path:
+        """outputs/RUN_ID, which the run may always read and write. It may not exist yet."""
+        return self._access.root / "outputs" / self.run_id
+
+    def path(self, name: str, *, write: bool = False) -> Path:
+        """The real path of a file that this call may use, with links followed. Any other raises ToolError."""
+        access = self._access
+        if "\0" in name:
+            raise ToolError("a file name cannot hold a NUL character")
+        if name in access.named and not write:
+            given = Path(name).expanduser()
+            places = [folder / given for folder in (access.root, access.started_in) if folder]
+            return next((place for place in places if place.exists()), places[0]).resolve()
+        path = (access.root / name).resolve()
+        granted = [folder for folder, right in access.grants.folders.items() if right == "write" or not write]
+        if any(path.is_relative_to((access.root / folder).resolve()) for folder in [self.output_dir, *granted]):
+            return path
+        raise ToolError(
+            f"{name!r} is outside the folders that may be {'written' if write else 'read'} here",
+            f"use a file in {', '.join([f'outputs/{self.run_id}', *granted])}, or grant its folder under `folders`",
+        )

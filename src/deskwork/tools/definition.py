@@ -1,0 +1,137 @@
+"""`@tool`: a function, with what an agent is told about it and whether it is safe to repeat."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, Literal, ParamSpec, TypeVar, get_args, get_type_hints, overload
+
+from pydantic import ConfigDict, Field, PydanticUserError, TypeAdapter, ValidationError, create_model
+from pydantic_core import to_jsonable_python
+
+from deskwork.errors import SpecError, ToolError, nearest
+from deskwork.loop import in_thread
+from deskwork.state.plain import plain
+from deskwork.tools.context import ToolContext
+
+P = ParamSpec("P")
+R = TypeVar("R")
+Effect = Literal["read", "idempotent", "write"]
+DEFAULT_TIMEOUT = 600.0
+
+
+@dataclass(kw_only=True)
+class Tool:
+    """Anything that a step can call. A subclass says how arguments are checked and how the call is made."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    """JSON Schema of the arguments."""
+    effect: Effect = "write"
+    confirm: bool = False
+    timeout: float | None = DEFAULT_TIMEOUT
+    idle: bool = False
+    """It only waits, so it takes none of the `concurrency` places."""
+
+    def checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments as plain JSON in their normal form. Raises ToolError if they do not fit."""
+        raise NotImplementedError
+
+    async def call(self, arguments: Mapping[str, Any], context: ToolContext) -> Any:
+        """Makes the call with checked arguments, and gives the result as plain JSON."""
+        raise NotImplementedError
+
+
+class FunctionTool(Tool, Generic[P, R]):
+    """A Python function as a tool. It can still be called as the function that it was."""
+
+    def __init__(self, function: Callable[P, R], *, effect: Effect, confirm: bool, timeout: float | None) -> None:
+        name = function.__name__
+        if effect not in get_args(Effect):
+            raise SpecError(f"tool {name!r} has the unknown effect {effect!r}", nearest(effect, get_args(Effect)))
+        self._function = function
+        hints = get_type_hints(function, include_extras=True)
+        signature = inspect.signature(function).parameters
+        self._context = [key for key in signature if hints.get(key) in (ToolContext, ToolContext | None)]
+        # Aliases let a parameter have any name, even one that pydantic keeps for itself.
+        self._names = {f"p{index}": key for index, key in enumerate(signature) if key not in self._context}
+        fields: dict[str, Any] = {
+            field: (hints.get(key, Any), _field(name, signature[key])) for field, key in self._names.items()
+        }
+        try:
+            config = ConfigDict(extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+            self._arguments = create_model(name, __config__=config, **fields)
+            self._result: TypeAdapter[Any] = TypeAdapter(hints.get("return", Any))
+            parameters = self._arguments.model_json_schema()
+        except PydanticUserError as error:
+            raise SpecError(
+                f"tool {name!r} uses a type that has no JSON form", "use JSON types, dataclasses or pydantic models"
+            ) from error
+        for part in (parameters, *parameters["properties"].values()):
+            part.pop("title", None)
+        description = inspect.getdoc(function) or ""
+        super().__init__(
+            name=name, description=description, parameters=parameters, effect=effect, confirm=confirm, timeout=timeout
+        )
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self._function(*args, **kwargs)
+
+    def checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        checked: dict[str, Any] = plain(self._typed(arguments))
+        return checked
+
+    async def call(self, arguments: Mapping[str, Any], context: ToolContext) -> Any:
+        function: Callable[..., Any] = self._function
+        call = partial(function, **self._typed(arguments), **dict.fromkeys(self._context, context))
+        result = call() if inspect.iscoroutinefunction(function) else await in_thread(call)
+        if isinstance(result, Awaitable):
+            result = await result
+        try:
+            return plain(to_jsonable_python(self._result.validate_python(result), inf_nan_mode="null"))
+        except ValidationError as error:
+            # Not a ToolError: the function ran, so its effect may have happened.
+            raise ValueError(f"its result does not fit its return type: {_faults(error)}") from None
+
+    def _typed(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        try:
+            valid = self._arguments.model_validate(arguments)
+        except ValidationError as error:
+            raise ToolError(
+                f"the arguments do not fit {self.name}: {_faults(error)}",
+                f"it takes {', '.join(self._names.values()) or 'no arguments'}",
+            ) from None
+        return {key: getattr(valid, field) for field, key in self._names.items() if field in valid.model_fields_set}
+
+
+def _field(tool_name: str, parameter: inspect.Parameter) -> Any:
+    if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
+        raise SpecError(f"tool {tool_name!r} has the parameter {parameter}", "give it named parameters only")
+    return Field(... if parameter.default is parameter.empty else parameter.default, alias=parameter.name)
+
+
+def _faults(error: ValidationError) -> str:
+    return "; ".join(f"{'.'.join(map(str, fault['loc'])) or 'value'}: {fault['msg']}" for fault in error.errors()[:5])
+
+
+@overload
+def tool(function: Callable[P, R], /) -> FunctionTool[P, R]: ...
+@overload
+def tool(
+    *, effect: Effect = ..., confirm: bool = ..., timeout: float | None = ...
+) -> Callable[[Callable[P, R]], FunctionTool[P, R]]: ...
+def tool(
+    function: Callable[P, R] | None = None,
+    /,
+    *,
+    effect: Effect = "write",
+    confirm: bool = False,
+    timeout: float | None = DEFAULT_TIMEOUT,
+) -> Any:
+    """Marks a sync or async function as a tool. Its signature and docstring are what the model sees.
+
+    `effect` is "read" or "idempotent" if a call is safe to repeat; `confirm` asks a person before each call.
+    """
+    make = partial(FunctionTool, effect=effect, confirm=confirm, timeout=timeout)
+    return make if function is None else make(function)
