@@ -1,0 +1,33 @@
+"""What the fact check says about a text."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["supported", "derived", "contradicted", "unsupported"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A number, date, link or quotation at `start:end` of the text, and where it came from."""
+
+    start: int
+    end: int
+    text: str
+    status: Status
+    evidence: str
+    expected: str | None = None
+    """For a contradicted figure, what to write in its place."""
+
+    @property
+    def ok(self) -> bool:
+        return self.status in ("supported", "derived")
+
+
+@dataclass(frozen=True)
+class Verification:
+    figures: list[Figure]
+
+    @property
+    def ok(self) -> bool:
+        """No figure is contradicted or unsupported."""
+        return all(figure.ok for figure in self.figures)
