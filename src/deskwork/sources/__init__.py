@@ -1,0 +1,9 @@
+"""Tables and documents from files, as people really save them. DuckDB loads with the first table."""
+
+from deskwork.sources.documents import read_document
+from deskwork.sources.files import is_table
+from deskwork.sources.loading import read_table
+from deskwork.sources.records import read_rows
+from deskwork.sources.table import Table
+
+__all__ = ["Table", "is_table", "read_document", "read_rows", "read_table"]

@@ -1,0 +1,132 @@
+"""A table that has been read: typed columns over a file, queried through a DuckDB that can reach nothing else."""
+
+import math
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import date, time
+from decimal import Decimal
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from deskwork.errors import InputError
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Parameters = Sequence[Any] | Mapping[str, Any] | None
+MEMORY_LIMIT = "700MB"
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The SQL that reads one file. Nothing is held in memory between queries."""
+
+    file: Path
+    sql: str
+    folder: TemporaryDirectory[str] | None = None
+    """Holds a cleaned copy of the file for as long as the table is in use."""
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Mapping[str, str]
+    """Each column's type: text, integer, number, boolean, date or datetime."""
+    row_count: int
+    notes: Sequence[str]
+    """What was left out or assumed in reading the file."""
+    _scan: Scan = field(repr=False)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """Every row in the file's order, as plain JSON, a few at a time."""
+        return select({"data": self}, "FROM data")
+
+    def query(self, sql: str, parameters: Parameters = None) -> list[dict[str, Any]]:
+        """The rows of one DuckDB SELECT on this table, which is called `data`. `?` or `$name` takes a parameter."""
+        return list(select({"data": self}, sql, parameters))
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def literal(text: str | Path) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+@contextmanager
+def connect(scans: Mapping[str, Scan]) -> Iterator["DuckDBPyConnection"]:
+    """A database in which each scan is a view, and no other file, extension or setting can be reached."""
+    import duckdb
+
+    with TemporaryDirectory(prefix="deskwork-") as spill:
+        settings: dict[str, Any] = {
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": spill,
+        }
+        with duckdb.connect(config=settings) as database:
+            database.execute(
+                f"SET allowed_paths = [{', '.join(literal(scan.file) for scan in scans.values())}];"
+                "SET enable_progress_bar = false; SET TimeZone = 'UTC'; SET max_temp_directory_size = '20GB';"
+                "SET enable_external_access = false; SET lock_configuration = true"
+            )
+            for name, scan in scans.items():
+                database.execute(f"CREATE VIEW {quoted(name)} AS {scan.sql}")
+            yield database
+
+
+def select(
+    tables: Mapping[str, Table], sql: str, parameters: Parameters = None, *, seconds: float | None = None
+) -> Iterator[dict[str, Any]]:
+    import duckdb
+
+    try:
+        with connect({name: table._scan for name, table in tables.items()}) as database, _limit(database, seconds):
+            if [statement.type for statement in database.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
+                raise InputError("a table can only be read", "write one SELECT statement")
+            result = database.execute(sql, parameters)
+            names = _distinct([column[0] for column in result.description])
+            while rows := result.fetchmany(2000):
+                yield from (dict(zip(names, map(_plain, row), strict=True)) for row in rows)
+    except duckdb.InterruptException:
+        raise InputError(f"the query was stopped after {seconds} s", "ask for less, or avoid joins") from None
+    except duckdb.PermissionException:
+        raise InputError("a query cannot open files", f"select from {', '.join(tables)}") from None
+    except duckdb.Error as error:
+        names_of = {id(table): f"{name} has {', '.join(map(quoted, table.columns))}" for name, table in tables.items()}
+        raise InputError(f"the query failed: {str(error).splitlines()[0]}", "; ".join(names_of.values())) from None
+
+
+@contextmanager
+def _limit(database: "DuckDBPyConnection", seconds: float | None) -> Iterator[None]:
+    timer = threading.Timer(seconds or 0, database.interrupt)
+    timer.daemon = True
+    if seconds is not None:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _distinct(names: list[str]) -> list[str]:
+    return [f"{name}_{at + 1}" if name in names[:at] else name for at, name in enumerate(names)]
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Decimal):
+        return int(value) if value == int(value) else float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {str(key): _plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(part) for part in value]
+    return value.isoformat() if isinstance(value, date | time) else str(value)
