@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, time
@@ -82,7 +82,7 @@ def connect(scans: Mapping[str, Scan]) -> Iterator["DuckDBPyConnection"]:
 
 def select(
     tables: Mapping[str, Table], sql: str, parameters: Parameters = None, *, seconds: float | None = None
-) -> Iterator[dict[str, Any]]:
+) -> Generator[dict[str, Any]]:
     import duckdb
 
     try:
