@@ -34,13 +34,14 @@ class Checkpoint:
         if [split["type"] for split in splits] != ["Digits", "ByteLevel"]:
             raise self._refusal("it has another kind of tokenizer")
         template = folder / "chat_template.jinja"
-        self._template = (
+        template_text = (
             template.read_text("utf-8")
             if template.exists()
             else self._settings("tokenizer_config.json").get("chat_template")
         )
-        if not self._template:
+        if not template_text:
             raise self._refusal("it has no chat template, so it is not an instruction-tuned model")
+        self._template: str = template_text
 
     def write_gguf(self, target: Path) -> None:
         writer = gguf.GGUFWriter(target, "llama")

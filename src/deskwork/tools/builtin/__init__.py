@@ -5,9 +5,24 @@ from importlib import import_module
 from deskwork.tools.definition import Tool
 
 MODULES: dict[str, str] = {
+    "calculate": "calculator",
     "chart": "charts",
+    "copy_file": "files",
+    "describe_database": "databases",
     "describe_table": "tables",
+    "fetch_page": "web.pages",
+    "http_get": "web.calls",
+    "http_send": "web.calls",
+    "list_files": "files",
+    "notify": "notifications",
+    "query_database": "databases",
     "query_table": "tables",
+    "read_file": "files",
+    "save_rows": "databases",
+    "search_web": "web.search",
+    "upload_file": "uploads",
+    "wait": "timer",
+    "write_file": "files",
 }
 
 

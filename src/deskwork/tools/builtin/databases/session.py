@@ -1,0 +1,87 @@
+"""One transaction on a user's database: what SQLite and PostgreSQL have in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, time
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from deskwork.errors import ToolError
+from deskwork.sources.table import quoted
+from deskwork.spec.services import Database
+
+MAX_RESULT_CHARACTERS = 5_000_000
+
+
+@dataclass
+class Session(ABC):
+    dialect: ClassVar[str]
+    settings: Database
+
+    @abstractmethod
+    def select(self, sql: str, parameters: Mapping[str, Any]) -> list[dict[str, Any]]:
+        """The rows of a statement that anyone may have written. It can neither write nor reach a file."""
+
+    @abstractmethod
+    def _columns(self) -> Iterable[Sequence[str]]:
+        """The table, name and type of every column."""
+
+    @abstractmethod
+    def create_once(self, definition: str) -> None:
+        """Creates a table, unless another transaction does so first."""
+
+    @abstractmethod
+    def _execute_many(self, sql: str, rows: list[list[Any]]) -> int: ...
+
+    @abstractmethod
+    def _placeholder(self, number: int) -> str: ...
+
+    def tables(self) -> dict[str, dict[str, str]]:
+        tables: dict[str, dict[str, str]] = {}
+        for table, column, kind in self._columns():
+            tables.setdefault(table, {})[column] = kind
+        return tables
+
+    def insert(self, table: str, columns: list[str], rows: list[list[Any]], *, unless_present: bool = False) -> int:
+        """Gives the number of rows that were added."""
+        places = ", ".join(self._placeholder(number) for number in range(1, len(columns) + 1))
+        sql = f"INSERT INTO {table} ({', '.join(map(quoted, columns))}) VALUES ({places})"
+        return self._execute_many(f"{sql} ON CONFLICT DO NOTHING" if unless_present else sql, rows)
+
+    def _records(self, names: list[str], rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
+        """A result over a limit is refused and not cut, because a total of some of the rows would look right."""
+        keys = [f"{name}_{at + 1}" if name in names[:at] else name for at, name in enumerate(names)]
+        records: list[dict[str, Any]] = []
+        size = 0
+        for row in rows:
+            records.append(dict(zip(keys, map(_plain, row), strict=True)))
+            size += len(str(records[-1]))
+            if len(records) > self.settings.max_rows:
+                cause = f"the query gives more than {self.settings.max_rows} rows"
+                raise ToolError(cause, "use GROUP BY, WHERE or LIMIT, or raise the database's `max_rows`")
+            if size > MAX_RESULT_CHARACTERS:
+                raise ToolError(f"the result is larger than {MAX_RESULT_CHARACTERS // 10**6} MB", "select less")
+        return records
+
+
+def too_slow(settings: Database) -> ToolError:
+    cause = f"the statement was stopped after {settings.timeout:g} s"
+    return ToolError(cause, "ask for less, or raise the database's `timeout`")
+
+
+def _plain(value: Any) -> Any:
+    match value:
+        case None | str() | int() | float() | dict():
+            return value
+        case Decimal() if not value.is_finite():
+            return None
+        case Decimal():
+            return int(value) if value == int(value) else float(value)
+        case list() | tuple():
+            return [_plain(part) for part in value]
+        case bytes():
+            return f"[{len(value)} bytes]"
+        case date() | time():
+            return value.isoformat()
+    return str(value)

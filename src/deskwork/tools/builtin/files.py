@@ -1,0 +1,165 @@
+"""Files in the folders that a step was granted."""
+
+import csv
+import io
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+from uuid import uuid4
+
+from deskwork.errors import InputError, ToolError
+from deskwork.sources import read_document
+from deskwork.state.plain import as_text
+from deskwork.tools.context import ToolContext
+from deskwork.tools.definition import tool
+
+MAX_LISTED = 1000
+NOT_TEXT = {".xlsx", ".xls", ".ods", ".docx", ".doc", ".pptx", ".pdf", ".parquet", ".png", ".jpg", ".zip"}
+
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
+_NUMBER = re.compile(r"[+-]?[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
+
+
+@tool(effect="read")
+def read_file(path: str, context: ToolContext) -> str:
+    """Read the text of a file: plain text, Markdown, HTML, Word or PDF."""
+    try:
+        return read_document(readable(path, context))
+    except InputError as error:
+        raise ToolError(f"{path}: {error.cause}", error.fix) from None
+
+
+@tool(effect="read")
+def list_files(folder: str, context: ToolContext, pattern: str = "*") -> list[dict[str, Any]]:
+    """List the files in a folder and below it. A pattern such as *.csv picks some of them."""
+    top = context.path(folder)
+    if not top.is_dir():
+        raise ToolError(f"there is no folder {folder!r}")
+    wanted = pattern.casefold().removeprefix("**/")
+    matching = (
+        file
+        for file in _files_under(top)
+        if any(fnmatchcase(name.casefold(), wanted) for name in (file.name, file.relative_to(top).as_posix()))
+    )
+    files = list(islice(matching, MAX_LISTED + 1))
+    if len(files) > MAX_LISTED:
+        raise ToolError(f"more than {MAX_LISTED} files match in {folder!r}", "give a narrower folder or pattern")
+    return [{"path": _shown(file, context), "bytes": file.stat().st_size} for file in sorted(files)]
+
+
+@tool(effect="idempotent")
+def write_file(path: str, content: str | list[Any] | dict[str, Any], context: ToolContext) -> dict[str, Any]:
+    """Save text, or rows as a .csv, .json or .jsonl file. A name with no folder goes into this run's outputs."""
+    target = _writable(path, context)
+    data = _encoded(content, target.suffix.lower())
+    with _replacing(target) as file:
+        file.write(data)
+    return {"path": _shown(target, context), "bytes": len(data)}
+
+
+@tool(effect="idempotent")
+def copy_file(path: str, to: str, context: ToolContext) -> dict[str, Any]:
+    """Copy a file to another name, or into a folder if `to` ends with a slash."""
+    source = existing(path, context)
+    target = _writable(to + source.name if to.endswith("/") else to, context)
+    with _replacing(target) as file, source.open("rb") as original:
+        shutil.copyfileobj(original, file)
+    return {"path": _shown(target, context), "bytes": target.stat().st_size}
+
+
+def readable(name: str, context: ToolContext) -> Path:
+    """A name with no folder is first looked for where `write_file` puts it."""
+    if Path(name).name == name and (context.output_dir / name).is_file():
+        return context.path(str(context.output_dir / name))
+    return context.path(name)
+
+
+def existing(name: str, context: ToolContext) -> Path:
+    if not (file := readable(name, context)).is_file():
+        raise ToolError(f"there is no file {name!r}")
+    return file
+
+
+def _writable(name: str, context: ToolContext) -> Path:
+    target = context.path(str(context.output_dir / name) if Path(name).name == name else name, write=True)
+    if target.is_dir() or name.endswith("/") or target == context.output_dir.resolve():
+        raise ToolError(f"{name!r} is a folder", "add a file name")
+    return target
+
+
+def _shown(file: Path, context: ToolContext) -> str:
+    root = context._access.root.resolve()
+    return (file.relative_to(root) if file.is_relative_to(root) else file).as_posix()
+
+
+def _files_under(top: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        # Hidden files, the lock files of Office and links that lead out are not the folder's documents.
+        files = (Path(parent, name) for name in names if not name.startswith((".", "~$")))
+        yield from (file for file in files if file.is_file() and file.resolve().is_relative_to(top))
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[BinaryIO]:
+    """Whoever watches the folder sees the old file or the new one, and never a part."""
+    partial = target.with_name(f".{uuid4().hex}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    except OSError as error:
+        raise ToolError(f"{target.name} could not be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+def _encoded(content: str | list[Any] | dict[str, Any], suffix: str) -> bytes:
+    if suffix in NOT_TEXT:
+        raise ToolError(f"a {suffix} file cannot be written", "use .csv for rows, and .md or .txt for text")
+    if suffix in (".csv", ".tsv"):
+        # Without the mark, Excel reads UTF-8 in the machine's own code page.
+        return _table(content, "," if suffix == ".csv" else "\t").encode("utf-8-sig")
+    if isinstance(content, str):
+        return content.encode()
+    if suffix == ".jsonl":
+        rows = content if isinstance(content, list) else [content]
+        return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows).encode()
+    return (json.dumps(content, ensure_ascii=False, indent=2) + "\n").encode()
+
+
+def _table(content: str | list[Any] | dict[str, Any], separator: str) -> str:
+    rows: list[Any]
+    if isinstance(content, str):
+        rows = list(csv.reader(io.StringIO(content.removeprefix("\ufeff"), newline=""), delimiter=separator))
+    else:
+        rows = content if isinstance(content, list) else [content]
+    if rows and all(isinstance(row, dict) for row in rows):
+        columns = list(dict.fromkeys(key for row in rows for key in row))
+        rows = [columns, *([row.get(column) for column in columns] for row in rows)]
+    if not all(isinstance(row, list) for row in rows):
+        raise ToolError("these are not the rows of a table", "give a list of objects, or a list of lists")
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows([_cell(value) for value in row] for row in rows)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> str:
+    text = "" if value is None else as_text(value)
+    # Excel splits at semicolons in much of Europe, so a formula can also start after one.
+    return ";".join(
+        f"'{part}" if _FORMULA.match(part) and not _NUMBER.fullmatch(part.strip()) else part for part in text.split(";")
+    )

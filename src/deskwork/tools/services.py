@@ -1,0 +1,54 @@
+"""What the tools that call outside services share: their settings, their secrets, and doubt about an outcome."""
+
+import logging
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from deskwork.errors import DeskworkError, ToolError, nearest
+from deskwork.state.secrets import Secrets
+
+T = TypeVar("T")
+
+_unlogged: ContextVar[bool] = ContextVar("unlogged", default=False)
+
+
+class OutcomeUnknown(DeskworkError):
+    """A call failed after it was sent. Unlike ToolError, this leaves open whether it took effect."""
+
+
+def configured(key: str, name: str, entries: Mapping[str, T]) -> T:
+    """The entry of this name under a key of deskwork.yaml."""
+    if name not in entries:
+        fix = nearest(name, entries) if entries else f"add it under `{key}:`"
+        raise ToolError(f"deskwork.yaml has no {name!r} under `{key}`", fix)
+    return entries[name]
+
+
+def secret(variable: str) -> str:
+    if not (value := os.environ.get(variable, "").strip()):
+        raise ToolError(f"the environment variable {variable} is not set", "set it where deskwork runs")
+    return value
+
+
+def without_secrets(text: str, *variables: str | None) -> str:
+    """For what another program said, which may repeat what it was given."""
+    return Secrets(keys=filter(None, variables)).scrub(text)
+
+
+def _is_loggable(record: logging.LogRecord) -> bool:
+    return not _unlogged.get()
+
+
+@contextmanager
+def unlogged_addresses() -> Iterator[None]:
+    """HTTP clients log each address that they call, and an address can be a secret."""
+    for name in ("httpx", "httpx2", "mcp.client.streamable_http"):
+        logging.getLogger(name).addFilter(_is_loggable)
+    token = _unlogged.set(True)
+    try:
+        yield
+    finally:
+        _unlogged.reset(token)
