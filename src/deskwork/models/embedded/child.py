@@ -42,6 +42,8 @@ def _end_with_parent() -> None:
 
 
 def _listen(gguf: Path) -> Any:
+    # Threads that spin while they wait are many times slower as soon as anything else wants a core.
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
