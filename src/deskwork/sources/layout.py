@@ -16,8 +16,10 @@ MAX_COLUMNS = 2000
 _TOP_ROWS = 60
 _FOOT_ROWS = 10
 _TYPED = ("number", "date")
-_SUM = r"(?:sub|grand)[ -]?totals?|[合总總小共累] *[计計]|汇总|gesamt(?:summe)?|summe"
-TOTAL_LABEL = rf"(?:{_SUM}|totals?|sum|.{{1,40}}(?: total|小计|合计|汇总))[:：]?"
+TOTAL_LABEL = (
+    r"(?:(?:sub|grand)?[ -]?totals?|sum|gesamt(?:summe)?|summe|[合总總小共累] *[计計]|汇总"
+    r"|(?P<group>.{1,40})(?: (?:sub)?total|小计|合计|汇总))[:：]?"
+)
 _TOTAL = re.compile(TOTAL_LABEL, re.I)
 
 
@@ -37,7 +39,7 @@ class Grid:
     left_out: list[str] = field(default_factory=list)
     """Notes on the rows that the last reading left out."""
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self, *, keep_footnotes: bool = False) -> Iterator[Row]:
         """The rows of data, padded to the header's width. Only a faulty row is wider."""
         width, skipped = len(self.names), _Skipped()
         held: list[Row] = []
@@ -48,14 +50,19 @@ class Grid:
                 cells[:] = (cells + [""] * width)[:width]
             if cells == self.header:
                 skipped.add("repeats the header", line, cells)
-            elif self.kinds and self._is_subtotal(cells):
+            elif self.kinds and self._is_subtotal(cells, held):
                 skipped.add("is a total", line, cells)
             else:
                 held.append((line, cells))
                 if len(held) > _FOOT_ROWS:
                     yield held.pop(0)
-        while self.kinds and len(held) > 1 and (why := self._is_foot(held[-1][1], held[-1][0] > held[-2][0] + 1)):
-            skipped.add(why, *held.pop())
+        while self.kinds and len(held) > 1:
+            if self._is_last_total(held[-1][1]):
+                skipped.add("is a total", *held.pop())
+            elif not keep_footnotes and self._is_footnote(held[-1], held[-2]):
+                skipped.add("is a footnote", *held.pop())
+            else:
+                break
         self.left_out = skipped.notes()
         yield from held
 
@@ -67,34 +74,35 @@ class Grid:
             line=row[0],
         )
 
-    def _is_subtotal(self, cells: list[Cell]) -> bool:
-        # A customer may be called Total, so the row must also lack a label or date that rows of data have.
-        if "" not in cells or not _has_total_label(cells):
+    def _is_subtotal(self, cells: list[Cell], above: list[Row]) -> bool:
+        """A customer may be called Total, so the row must also lack a label or date that rows of data have."""
+        if "" not in cells or (group := _totalled(cells)) is None:
             return False
-        labels = sum(kind_of(cell) in ("text", "date") for cell in cells)
-        return labels < sum(kind in ("text", "date") for kind in self.kinds) or (
-            labels == 1 and "text" not in self.kinds
-        )
+        if group and not any(group in others for _, others in above):
+            return False  # "East Total" follows the rows of East; "Colgate Total" is a product
+        labels = sum(kind_of(cell) == "text" for cell in cells)
+        return "date" in self.kinds or "text" not in self.kinds or labels < self.kinds.count("text")
 
-    def _is_foot(self, cells: list[Cell], after_gap: bool) -> str | None:
+    def _is_last_total(self, cells: list[Cell]) -> bool:
+        return _totalled(cells) == "" and sum(kind_of(cell) == "text" for cell in cells) == 1
+
+    def _is_footnote(self, row: Row, above: Row) -> bool:
+        line, cells = row
         kinds = [kind_of(cell) for cell in cells]
-        if _has_total_label(cells, alone=True):
-            return "is a total"
         if any(kind in _TYPED for kind in kinds) or not any(kind in _TYPED for kind in self.kinds):
-            return None
+            return False
         out_of_place = any(kind == "text" and usual in _TYPED for kind, usual in zip(kinds, self.kinds, strict=False))
-        remark = after_gap or out_of_place or re.search("^#|[:：]", text_of(cells[0]))
-        return "is a footnote" if remark and kinds.count("text") * 2 <= len(cells) else None
+        remark = line > above[0] + 1 or out_of_place or re.search("^#|[:：]", text_of(cells[0]))
+        return bool(remark) and kinds.count("text") * 2 <= len(cells)
 
 
-def _has_total_label(cells: list[Cell], *, alone: bool = False) -> bool:
-    if not any(_TOTAL.fullmatch(cell) for cell in cells if isinstance(cell, str)):
-        return False
-    kinds = [kind_of(cell) for cell in cells]
-    words = [text_of(cell) for cell, kind in zip(cells, kinds, strict=True) if kind == "text"]
-    if alone and not (len(words) == 1 and re.fullmatch(rf"(?:{_SUM}|totals?|sum)[:：]?", words[0], re.I)):
-        return False
-    return "number" in kinds and "date" not in kinds
+def _totalled(cells: list[Cell]) -> str | None:
+    """For a row of sums, the group that its label names, which is "" for a plain "Total"."""
+    label = next((found for cell in cells if isinstance(cell, str) and (found := _TOTAL.fullmatch(cell))), None)
+    if label is None:
+        return None
+    kinds = set(map(kind_of, cells))
+    return (label["group"] or "").strip() if "number" in kinds and "date" not in kinds else None
 
 
 class _Skipped:

@@ -18,7 +18,7 @@ from deskwork.sources.formats import MAX_CELL_CHARACTERS, Delimited, Row
 from deskwork.sources.layout import TOTAL_LABEL, Grid, read_grid
 from deskwork.sources.table import Scan, Table, connect, literal, quoted
 
-_SAMPLE_ROWS = 10_000
+_SAMPLE_ROWS = 5000
 _PADDING = " \t\r\n\u00a0\u3000"
 _DIGITS = r"-?(0|[1-9]\d{0,14})"
 _CLEAN = {
@@ -114,7 +114,7 @@ def _in_place(grid: Grid, date_order: str | None, decimal: str | None) -> Table 
         return None
     raw = _read_csv(grid.path, dict.fromkeys(grid.names, "VARCHAR"), source.separator, f"skip = {grid.first_line - 1}")
     numbers = [column for column in typed if column.type == "number"]
-    longest = "".join(f", arg_max({n}, length(rtrim(split_part({n}, '.', 2), '0')))" for n in _names(numbers))
+    longest = "".join(f", max(strlen({n}) - instr({n} || '.', '.'))" for n in _names(numbers))
     try:
         with connect({"raw": Scan(grid.path, f"FROM {raw}")}) as database:
             check = f"SELECT count(*), bool_or({_needs_cleaning(columns)}){longest} FROM raw"
@@ -123,8 +123,8 @@ def _in_place(grid: Grid, date_order: str | None, decimal: str | None) -> Table 
         return None
     if unclean:
         return None
-    for column, cell in zip(numbers, most_places, strict=True):
-        column.see([grid.first_line], [cell])
+    for column, places in zip(numbers, most_places, strict=True):
+        column.places["."] = max(places, 1)
     settle(typed, grid, date_order, decimal)
     if any(column.marks.chosen == "," for column in typed):
         return None
@@ -151,7 +151,9 @@ def _typed(column: Column) -> str:
     name = quoted(column.name)
     if column.type != "text":
         return f"CAST({name} AS {column.sql_type})"
-    return f"nullif(trim({name}, {literal(_PADDING)}), '')"
+    # The plain trim knows every kind of space but no tab or line break, and is ten times faster.
+    rare = f"contains({name}, chr(9)) OR contains({name}, chr(10))"
+    return f"nullif(if({rare}, trim({name}, {literal(_PADDING)}), trim({name})), '')"
 
 
 def _names(columns: list[Column]) -> list[str]:

@@ -62,7 +62,8 @@ def _grid_rows(
         for block in blocks(grid.rows()):
             survey(spelled, [row for row in block if len(row[1]) == len(keys)])
         settle(list(spelled.values()), grid, date_order, decimal)
-    for line, cells in grid.rows():
+    # What looks like a footnote may be a request with most cells blank. The schema can refuse it in plain sight.
+    for line, cells in grid.rows(keep_footnotes=True):
         if len(cells) > len(keys):
             yield grid.too_wide((line, cells))
             continue

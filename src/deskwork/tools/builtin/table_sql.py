@@ -28,6 +28,7 @@ def as_duckdb(sql: str, tables: Mapping[str, Table]) -> str:
             return sql
         as_written = query.copy()
         _mend_names(query, tables)
+        _mend_dates(query)
         return sql if dialect == "duckdb" and query == as_written else query.sql(dialect="duckdb")
     except (sqlglot.errors.SqlglotError, RecursionError):
         return sql
@@ -49,3 +50,12 @@ def _mend_names(query: exp.Query, tables: Mapping[str, Table]) -> None:
             continue
         if name := find_name(column.name, columns):
             column.set("this", exp.to_identifier(name, quoted=True))
+        elif column.this.quoted and isinstance(column.parent, exp.EQ | exp.In) and column.arg_key != "this":
+            column.replace(exp.Literal.string(column.name))  # Region = "East"
+
+
+def _mend_dates(query: exp.Query) -> None:
+    """SQLite keeps dates as text, and most SQL that models have seen treats them so."""
+    for node in list(query.find_all(exp.Like, exp.ILike, exp.Substring, exp.Left)):
+        if isinstance(node.this, exp.Column):
+            node.set("this", exp.cast(node.this, "TEXT"))

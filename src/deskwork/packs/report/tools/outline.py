@@ -1,0 +1,204 @@
+"""From totals to sections: for each, the facts that its writer gets, its chart and its table."""
+
+from decimal import Decimal
+from typing import Any
+
+from pydantic import BaseModel
+
+from deskwork import tool
+
+from .periods import parse_period
+from .scope import Scope
+from .totals import Breakdown, Group, Quality, Totals
+from .words import Words, percent
+
+CHARTED_GROUPS = 8
+_NAME_CHARACTERS = 60
+
+
+class Sheet(BaseModel):
+    """A table as it is shown. Its first column holds labels, and the others figures."""
+
+    head: list[str]
+    rows: list[list[str]]
+    foot: list[str] = []
+
+
+class Section(BaseModel):
+    title: str
+    facts: list[str]
+    chart: dict[str, Any]
+    table: Sheet
+
+
+class Outline(BaseModel):
+    title: str
+    tiles: list[list[str]]
+    """The headline figures: a label, the figure, and a line under it."""
+    warnings: list[str]
+    sections: list[Section]
+    quality: Sheet
+    method: list[str]
+
+
+@tool(effect="read")
+def outline_report(scope: Scope, totals: Totals, quality: Quality) -> Outline:
+    """Lay out the report's sections, with every figure worked out and written as it will be shown."""
+    outliner = _Outliner(scope, totals, quality)
+    return Outline(
+        title=outliner.say("title"),
+        tiles=outliner.tiles(),
+        warnings=outliner.warnings(),
+        sections=[outliner.overview(), *map(outliner.breakdown, totals.breakdowns)],
+        quality=outliner.quality_sheet(),
+        method=outliner.method(),
+    )
+
+
+class _Outliner:
+    def __init__(self, scope: Scope, totals: Totals, quality: Quality) -> None:
+        self.scope, self.totals, self.quality, self.overall = scope, totals, quality, totals.overall
+        groups = [totals.overall, *(group for breakdown in totals.breakdowns for group in breakdown.groups)]
+        figures = [figure for group in groups for figure in (group.current, group.previous)]
+        places = 0 if all(figure == int(figure) for figure in figures) else 2 if max(map(abs, figures)) >= 10 else 4
+        self.words = Words(scope.language, scope.unit, places)
+        self.now, self.before = self.words.period(scope.current), self.words.period(scope.previous)
+
+    def say(self, phrase: str, /, **parts: object) -> str:
+        text = self.words.say(phrase, measure=self.scope.measure, now=self.now, before=self.before, **parts)
+        return text[:1].upper() + text[1:]
+
+    def tiles(self) -> list[list[str]]:
+        overall, counts, amount = self.overall, self.quality.current, self.words.amount
+        change = ("+" if overall.change > 0 else "") + amount(overall.change)
+        return [
+            [self.now, amount(overall.current), self.say("rows_tile", count=counts.rows)],
+            [self.before, amount(overall.previous), self.say("rows_tile", count=self.quality.previous.rows)],
+            [self.say("change"), change, percent(overall.change, overall.previous, signed=True) or ""],
+            [self.say("returns_tile"), amount(counts.returns_total), self.say("rows_tile", count=counts.returns)],
+        ]
+
+    def warnings(self) -> list[str]:
+        scope, found = self.scope, []
+        for period, counts in ((scope.current, self.quality.current), (scope.previous, self.quality.previous)):
+            name = self.words.period(period)
+            if not counts.rows:
+                found.append(self.say("no_rows", period=name))
+            elif period.code in scope.incomplete:
+                found.append(self.say("incomplete", period=name, first=scope.first_day, last=scope.last_day))
+        if scope.undated_rows:
+            found.append(self.say("undated", count=scope.undated_rows, date=scope.date))
+        return found
+
+    def overview(self) -> Section:
+        overall, amount = self.overall, self.words.amount
+        facts = [self.say("total", amount=amount(overall.current))]
+        if not self.quality.previous.rows:
+            facts.append(self.say("no_rows", period=self.before))
+        else:
+            way = "rose" if overall.change > 0 else "fell" if overall.change < 0 else "level"
+            rate = percent(abs(overall.change), overall.previous)
+            change = amount(abs(overall.change))
+            change = self.say("with_rate", amount=change, rate=rate) if rate else change
+            facts.append(self.say(way, change=change, previous=amount(overall.previous)))
+        trend = {self.words.period(parse_period(code)): total for code, total in self.totals.trend.items()}
+        known = {name: total for name, total in trend.items() if total is not None}
+        if len(known) > 2:
+            best = max(known, key=known.__getitem__)
+            phrase = "is_best" if best == self.now else "best"
+            facts.append(self.say(phrase, first=next(iter(trend)), period=best, amount=amount(known[best])))
+        values = [None if total is None else float(total) for total in trend.values()]
+        chart = {
+            "kind": "line" if len(trend) > 3 else "bar",
+            "labels": list(self.totals.trend),
+            "series": {self.scope.measure: values},
+        }
+        rows, last = [], None
+        for name, total in trend.items():
+            rate = None if total is None or last is None else percent(total - last, last, signed=True)
+            rows.append([name, "–" if total is None else self.words.number(total), rate or "–"])
+            last = total
+        head = [self.say(f"{self.scope.current.kind}_heading"), self.say("measure"), self.say("change_rate")]
+        return Section(title=self.say("overview"), facts=facts, chart=chart, table=Sheet(head=head, rows=rows[::-1]))
+
+    def breakdown(self, breakdown: Breakdown) -> Section:
+        groups, overall = breakdown.groups, self.overall
+        charted = sorted(groups, key=lambda group: -max(abs(group.current), abs(group.previous)))[:CHARTED_GROUPS]
+        charted = [group for group in groups if group in charted]
+        series = {
+            self.now: [float(group.current) for group in charted],
+            self.before: [float(group.previous) for group in charted],
+        }
+        rows = [self._row(self._name(group), group) for group in groups]
+        if breakdown.unlisted:
+            current = overall.current - sum(group.current for group in groups)
+            previous = overall.previous - sum(group.previous for group in groups)
+            rest = Group(name=None, current=current, previous=previous)
+            rows.append(self._row(self.say("rest", count=breakdown.unlisted), rest))
+        head = [breakdown.column, self.now, self.before, *map(self.say, ("change", "change_rate", "share"))]
+        return Section(
+            title=self.say("by", column=breakdown.column),
+            facts=self._group_facts(breakdown),
+            chart={"kind": "bar", "labels": [self._name(group) for group in charted], "series": series},
+            table=Sheet(head=head, rows=rows, foot=self._row(self.say("all"), overall)),
+        )
+
+    def _group_facts(self, breakdown: Breakdown) -> list[str]:
+        groups, amount = breakdown.groups, self.words.amount
+
+        def fact(phrase: str, group: Group, figure: str, rivals: list[Decimal]) -> str:
+            name = " ".join(self._name(group).split())[:_NAME_CHARACTERS]
+            joint = self.words.say("joint") if rivals.count(rivals[groups.index(group)]) > 1 else ""
+            return self.words.say(
+                phrase,
+                name=name,
+                amount=figure,
+                joint=joint,
+                measure=self.scope.measure,
+                now=self.now,
+                before=self.before,
+            )
+
+        first, share = groups[0], self._share(groups[0])
+        figure = self.say("with_share", amount=amount(first.current), share=share) if share else amount(first.current)
+        facts = [fact("largest", first, figure, [group.current for group in groups])]
+        if self.quality.previous.rows and len(groups) > 1:
+            changes = [group.change for group in groups]
+            if (rise := max(changes)) > 0:
+                facts.append(fact("largest_rise", groups[changes.index(rise)], amount(rise), changes))
+            if (fall := min(changes)) < 0:
+                facts.append(fact("largest_fall", groups[changes.index(fall)], amount(-fall), changes))
+        return facts
+
+    def _name(self, group: Group) -> str:
+        return group.name or self.say("blank")
+
+    def _share(self, group: Group) -> str | None:
+        return percent(group.current, self.overall.current)
+
+    def _row(self, label: str, group: Group) -> list[str]:
+        number, rate = self.words.number, percent(group.change, group.previous, signed=True)
+        figures = [number(group.current), number(group.previous), number(group.change, signed=True)]
+        return [label, *figures, rate or "–", self._share(group) or "–"]
+
+    def quality_sheet(self) -> Sheet:
+        both = [self.quality.current, self.quality.previous]
+        rows = []
+        for key in ("rows", "returns", "returns_total", "duplicates", "duplicates_total", "blank_values"):
+            figures = [getattr(counts, key) for counts in both]
+            rows.append([self.say(key), *(f"{n:,}" if isinstance(n, int) else self.words.number(n) for n in figures)])
+        for column in self.scope.columns:
+            if any(blanks := [counts.blank_cells.get(column, 0) for counts in both]):
+                rows.append([self.say("blank_cells", column=column), *(f"{count:,}" for count in blanks)])
+        return Sheet(head=[self.say("counted"), self.now, self.before], rows=rows)
+
+    def method(self) -> list[str]:
+        scope = self.scope
+        spans = {"start": scope.current.start, "end": scope.current.end}
+        spans |= {"previous_start": scope.previous.start, "previous_end": scope.previous.end}
+        return [
+            self.say("method", value=scope.value, date=scope.date, **spans),
+            self.say("nothing_dropped"),
+            self.say("extent", count=scope.row_count, first=scope.first_day, last=scope.last_day),
+            *scope.notes,
+        ]
