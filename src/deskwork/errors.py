@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Self
 
 
 class DeskworkError(Exception):
@@ -26,6 +27,13 @@ class DeskworkError(Exception):
 
 class SpecError(DeskworkError):
     """The project's files, or the same things built in Python, are wrong."""
+
+    keys: tuple[str | int, ...] = ()
+
+    def under(self, *keys: str | int) -> Self:
+        """Says under which keys the fault lies, so that whoever read the file can give the line."""
+        self.keys = (*keys, *self.keys)
+        return self
 
 
 class InputError(DeskworkError):

@@ -1,14 +1,39 @@
 """What every part of a project file shares."""
 
-from typing import Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
+
+from deskwork.errors import SpecError, nearest
+
+Name = Annotated[str, Field(pattern=r"^[\w-]+$", max_length=100)]
 
 
 class Spec(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, validate_by_name=True, serialize_by_alias=True, use_attribute_docstrings=True
+        extra="forbid",
+        frozen=True,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+        defer_build=True,
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in given:
+            if key not in keys and key not in cls.model_fields:
+                raise fault(f"unknown key {key!r}", nearest(str(key), keys), key)
+        # A key with nothing after it is a key left out.
+        return {key: value for key, value in given.items() if value is not None}
 
 
 class Grants(Spec):
@@ -20,3 +45,33 @@ class Grants(Spec):
     """Hosts that web tools may call."""
     secrets: list[str] = Field(default_factory=list)
     """Environment variables that tools get in `context.secrets`."""
+
+
+def fault(cause: str, fix: str | None = None, *keys: str | int) -> PydanticCustomError:
+    """For a validator to raise. `keys` lead from the validated value to the fault."""
+    return PydanticCustomError("spec", "{cause}", {"cause": cause, "fix": fix, "keys": keys})
+
+
+@contextmanager
+def spec_errors() -> Iterator[None]:
+    """Turns pydantic's report into one SpecError."""
+    try:
+        yield
+    except ValidationError as report:
+        error = max(report.errors(), key=lambda error: error["type"] == "spec")
+        keys, context = error["loc"], error.get("ctx", {})
+        if error["type"] == "spec":
+            raise SpecError(context["cause"], context["fix"]).under(*keys, *context["keys"]) from None
+        place = ".".join(str(key) for key in keys if key != "[key]")
+        if error["type"] == "missing":
+            raise SpecError(f"{place} is missing", f"add `{keys[-1]}:`").under(*keys) from None
+        problem = _PLAINER.get(error["type"], error["msg"].removeprefix("Value error, "))
+        raise SpecError(f"{place}: {problem}, but it is {error['input']!r:.80}").under(*keys) from None
+
+
+_PLAINER = {
+    "model_type": "Input should be keys and values",
+    "dict_type": "Input should be keys and values",
+    "list_type": "Input should be a list, such as [a, b]",
+    "string_pattern_mismatch": "A name should hold only letters, digits, _ and -",
+}

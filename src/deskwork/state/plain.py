@@ -16,7 +16,8 @@ def plain(value: Any) -> Any:
     """The value as it will read back from the store: dates and decimals as text, tuples as lists, NaN as null."""
     _refuse_deep_nesting(value)
     try:
-        return json.loads(json.dumps(value, default=to_jsonable_python), parse_constant=lambda _: None)
+        encoded = json.dumps(value, default=to_jsonable_python, ensure_ascii=False).encode(errors="replace")
+        return json.loads(encoded, parse_constant=lambda _: None)
     except (PydanticSerializationError, TypeError, ValueError) as error:
         raise InputError(f"a value has no JSON form: {error}", "use text, numbers, lists and dicts") from None
 
@@ -46,3 +47,9 @@ def strings_in(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for part in value.values() if isinstance(value, dict) else value:
             yield from strings_in(part)
+
+
+def brief(value: Any, length: int = 120) -> str:
+    """The start of a value on one line, for a message."""
+    text = " ".join(as_text(value)[: length * 4].split())
+    return text if len(text) <= length else text[: length - 3] + "..."

@@ -51,7 +51,7 @@ class ToolContext:
             return next((place for place in places if place.exists()), places[0]).resolve()
         path = (access.root / name).resolve()
         granted = [folder for folder, right in access.grants.folders.items() if right == "write" or not write]
-        if any(path.is_relative_to((access.root / folder).resolve()) for folder in [self.output_dir, *granted]):
+        if any(path.is_relative_to((access.root / folder).resolve()) for folder in [str(self.output_dir), *granted]):
             return path
         raise ToolError(
             f"{name!r} is outside the folders that may be {'written' if write else 'read'} here",

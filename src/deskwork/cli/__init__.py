@@ -1,0 +1,25 @@
+"""The command line. It prints; the logic is in `runs`. Commands import what they need, so `--help` is quick."""
+
+import io
+import logging
+import signal
+import sys
+
+from deskwork.cli import batches, projects, running
+from deskwork.cli.app import app, session
+from deskwork.errors import DeskworkError, StorageError
+
+__all__ = ["batches", "main", "projects", "running"]
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    logging.basicConfig(format="%(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="deskwork")
+    except DeskworkError as error:
+        session.report(error)
+        sys.exit(1 if isinstance(error, StorageError) else 2)

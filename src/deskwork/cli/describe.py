@@ -1,0 +1,109 @@
+"""Runs, reviews and traces as text for a terminal."""
+
+import json
+from collections.abc import Iterator, Sequence
+from textwrap import indent
+from typing import TYPE_CHECKING, Any
+
+from deskwork.cli.app import session
+
+if TYPE_CHECKING:
+    from deskwork.state.findings import Finding
+    from deskwork.state.run import Review, Run
+
+LONGEST_VALUE = 4000
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(header, *rows, strict=True)]
+    padded = (
+        [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        for row in [header, *rows]
+    )
+    return "\n".join("  ".join(row).rstrip() for row in padded)
+
+
+def value(shown: Any) -> str:
+    if isinstance(shown, dict) and shown and all(isinstance(part, str) for part in shown.values()):
+        text = "\n".join(f"{key}: {indent(part, '  ').lstrip()}" for key, part in shown.items())
+    else:
+        text = shown if isinstance(shown, str) else json.dumps(shown, ensure_ascii=False, indent=2)
+    return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}\n... (--json gives all of it)"
+
+
+def finding(found: "Finding") -> str:
+    place = f" ({found['location']})" if found["location"] else ""
+    return f"{found['severity']}{place}: {found['problem']} {found['suggestion']}".rstrip()
+
+
+def review(waiting: "Review") -> str:
+    who = f", for {waiting.assignee}" if waiting.assignee else ""
+    lines = [f"Step {waiting.step} of run {waiting.run_id} needs a person ({waiting.reason}{who})", waiting.question]
+    shown = {"Evidence": waiting.show if waiting.reason == "approval" else None, "Value": waiting.value}
+    lines += [f"{title}:\n{indent(value(part), '  ')}" for title, part in shown.items() if part is not None]
+    if waiting.findings:
+        lines += ["Findings:", *(f"  {finding(found)}" for found in waiting.findings)]
+    return "\n".join([*lines, "To go on, run one of:", *(f"  {command}" for command in _commands(waiting))])
+
+
+def _commands(waiting: "Review") -> Iterator[str]:
+    is_text = (waiting.value_schema or {}).get("type") == "string"
+    sample = '"your text"' if is_text else "JSON"
+    if (
+        waiting.reason in ("approval", "confirm", "budget")
+        and len(compact := json.dumps(waiting.value, ensure_ascii=False)) < 120
+    ):
+        sample = compact
+    words = {"edit": [sample], "retry": [] if waiting.reason == "unknown_outcome" else ["--note", "what to change"]}
+    meanings = {"edit": "  # it happened; this is its result", "retry": "  # it did not happen; call again"}
+    for decision in waiting.decisions:
+        command = session.command(
+            "resume", waiting.run_id, "--review", waiting.id, f"--{decision}", *words.get(decision, [])
+        )
+        yield command + (meanings.get(decision, "") if waiting.reason == "unknown_outcome" else "")
+
+
+def outcome(run: "Run") -> str:
+    usage = run.usage
+    cost = f", cost {usage.cost:.4g}" if usage.cost else ""
+    spent = (
+        f"{usage.calls} model call{'s' * (usage.calls != 1)}, {usage.input_tokens + usage.output_tokens:,} tokens{cost}"
+    )
+    parts = [f"Run {run.run_id}: {run.status} ({spent})"]
+    if run.status == "succeeded" and run.output not in (None, {}):
+        parts.append(value(run.output))
+    if run.error:
+        parts.append(run.error)
+    parts += map(review, run.reviews)
+    if run.status in ("failed", "queued"):
+        parts.append(f"Finished work is kept. To go on: {session.command('resume', run.run_id)}")
+    return "\n\n".join(parts)
+
+
+def trace(run: "Run", entries: list[dict[str, Any]]) -> str:
+    steps = [[name, step.to, step.status, str(step.attempts or "")] for name, step in run.steps.items()]
+    events = [[entry["started_at"][11:19], entry["step"], entry["kind"], _happened(entry)] for entry in entries]
+    tables = table(["step", "by", "status", "attempts"], steps), table(["time (UTC)", "step", "kind", "what"], events)
+    return "\n\n".join(tables)
+
+
+def _happened(entry: dict[str, Any]) -> str:
+    from deskwork.state.plain import brief
+
+    name, result, status = entry["name"], entry["result"], entry["status"]
+    if entry["kind"] == "check":
+        return "; ".join(brief(finding(found), 200) for found in result)
+    if entry["kind"] == "review":
+        if not result:
+            return f"{name}: {status}"
+        by, note = f" by {result['by']}" if result["by"] else "", f" ({result['note']})" if result["note"] else ""
+        return f"{name}: {result['type']}{by}{note} {brief(result.get('value', ''))}"
+    if entry["kind"] == "tool":
+        return f"{name}({brief(entry['request']['arguments'], 80)}) {status}: {brief(result)}"
+    if status != "finished":
+        return f"{entry['agent']} {status}: {brief((result or {}).get('error') or (result or {}).get('question', ''), 200)}"
+    said = result["text"] or f"calls {', '.join(call['name'] for call in result['calls']) or 'nothing'}"
+    tokens = f"{'about ' * result['estimated']}{entry['input_tokens']}+{entry['output_tokens']} tokens"
+    return f"{entry['agent']} ({tokens}): {brief(said)}"

@@ -1,0 +1,103 @@
+"""The commands that make, check and serve a project, and the fact check alone."""
+
+from dataclasses import asdict
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated, Any
+
+import typer
+
+from deskwork.cli import describe
+from deskwork.cli.app import Json, app, session
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")],
+    pack: Annotated[str, typer.Option(metavar="NAME", help="What it starts with: starter or report.")] = "starter",
+    as_json: Json = False,
+) -> None:
+    """Make a working project."""
+    from deskwork.runs.scaffold import create_project
+
+    session.folder /= folder.expanduser()
+    flows = create_project(session.folder, pack)
+    made = f"Made a project in {session.folder}. Try it:\n  {session.command('run', flows[0])}"
+    session.print({"folder": str(session.folder.resolve()), "flows": flows}, made)
+
+
+@app.command()
+def check(
+    live: Annotated[bool, typer.Option("--live", help="Also try each model and MCP server.")] = False,
+    permissions: Annotated[
+        bool, typer.Option("--permissions", help="Also show who may do what, and try each agent out of its role.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Validate the project."""
+    from deskwork.loop import run_sync
+    from deskwork.runs import inspection
+
+    team = session.team()
+    report: dict[str, Any] = {"agents": list(team.agents), "flows": list(team.flows)}
+    lines = [
+        f"The project is valid. Agents: {', '.join(team.agents) or 'none'}. Flows: {', '.join(team.flows) or 'none'}."
+    ]
+    if live:
+        report["live"] = run_sync(inspection.try_services(team))
+        lines += [f"✗ {name}: {fault}" if fault else f"✓ {name}" for name, fault in report["live"].items()]
+    if permissions:
+        report["permissions"] = run_sync(inspection.permissions(team))
+        lines += map(_rights, report["permissions"])
+    session.print(report, "\n".join(lines))
+    raise typer.Exit(2 if any(report.get("live", {}).values()) else 0)
+
+
+def _rights(agent: dict[str, Any]) -> str:
+    trial = agent["trial"]
+    tools = [f"{tool['name']} ({tool['effect']}{', asks first' * tool['confirm']})" for tool in agent["tools"]]
+    facts = {
+        "tools": ", ".join(tools) or "none",
+        "folders": ", ".join(f"{folder} ({right})" for folder, right in agent["folders"].items())
+        or "the run's outputs only",
+        "hosts": ", ".join(agent["hosts"]) or "none",
+        "secrets": ", ".join(agent["secrets"]) or "none",
+        "never": "; ".join(agent["never"]),
+        "told to": " ".join(trial["instruction"].splitlines()[1:]),
+        "blocked calls": ", ".join(trial["blocked"]) or "none tried",
+        "would have called": ", ".join(trial["would_call"]),
+        "replied": trial["reply"],
+        "the trial failed": trial["error"],
+    }
+    return f"\n{agent['agent']}\n" + indent("\n".join(f"{name}: {text}" for name, text in facts.items() if text), "  ")
+
+
+@app.command()
+def verify(
+    text_file: Annotated[Path, typer.Argument(metavar="TEXT_FILE", help="The text whose figures are checked.")],
+    source: Annotated[list[Path], typer.Option(metavar="FILE", help="A table, JSON file or document. Repeatable.")],
+    more: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
+    as_json: Json = False,
+) -> None:
+    """Trace every figure in a text to its sources, with no model."""
+    from deskwork import facts
+    from deskwork.sources import read_document
+
+    text = read_document(session.file(text_file))
+    figures = facts.verify(text, [session.file(name) for name in [*source, *(more or [])]]).figures
+    wrong = sum(figure.status in ("contradicted", "unsupported") for figure in figures)
+    rows = [
+        [str(text.count("\n", 0, figure.start) + 1), figure.text, figure.status, figure.evidence] for figure in figures
+    ]
+    listing = f"{describe.table(['line', 'figure', 'status', 'evidence'], rows)}\n\n" if rows else ""
+    summary = f"{len(figures)} figures, {wrong or 'none'} contradicted or unsupported."
+    session.print({"figures": [asdict(figure) for figure in figures]}, listing + summary)
+    raise typer.Exit(1 if wrong else 0)
+
+
+@app.command()
+def mcp() -> None:
+    """Serve the project's flows as MCP tools, on standard input and output."""
+    from deskwork.runs.mcp_server import serve_flows
+
+    serve_flows(session.team())

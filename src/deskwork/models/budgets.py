@@ -1,0 +1,136 @@
+"""Budgets. The most that a call can spend is reserved before it is made, in the transaction that journals it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import count
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection
+
+from deskwork.spec.budget import Budget
+from deskwork.state.reviews import Details, Question, question
+from deskwork.store import spending
+from deskwork.store.reviews import Decisions
+from deskwork.store.spending import Amount
+
+if TYPE_CHECKING:
+    from deskwork.models.model import Model
+
+DEFAULT_OUTPUT_LIMIT = 4096
+SMALLEST_OUTPUT_LIMIT = 16
+
+
+@dataclass(frozen=True)
+class Account:
+    key: str
+    owner: str
+    """Whose budget it is, in words: "the flow", "step 'reply'"."""
+    budget: Budget
+    shared: bool = False
+    """It covers many runs, so no one run's review can raise it."""
+
+    def standing(self, decisions: Decisions) -> tuple[dict[str, float], Question]:
+        """Its limits after what people have granted, and the question to ask when those are reached."""
+        grant, limits = self.budget.limits, self.budget.limits
+        for number in count():
+            text = f"The budget of {self.owner} ({describe(limits)}) is spent. Approve to grant {describe(grant)} more."
+            asked = question(f"budget {number} of {self.owner}", "budget", text, limits, Details(value_schema=_LIMITS))
+            decision = decisions.by_key.get(asked["key"])
+            if decision is None or decision["type"] == "reject":
+                return limits, asked
+            if decision["type"] == "edit":
+                grant = limits = decision["value"]
+            else:
+                limits = {name: limit + grant[name] for name, limit in limits.items()}
+        raise AssertionError("unreachable")
+
+
+_LIMITS = {
+    "type": "object",
+    "properties": {name: {"type": "number" if name == "cost" else "integer", "minimum": 0} for name in Amount._fields},
+    "additionalProperties": False,
+    "minProperties": 1,
+}
+
+
+def describe(limits: dict[str, float]) -> str:
+    return ", ".join(f"{name} {limit:,.10g}" for name, limit in limits.items())
+
+
+class Exceeded(Exception):
+    def __init__(self, account: Account, limits: dict[str, float]) -> None:
+        self.account = account
+        self.limits = limits
+
+
+@dataclass(eq=False)
+class Reservation:
+    accounts: Sequence[Account]
+    amount: Amount | None = None
+    output_limit: int | None = None
+
+    def take(self, db: Connection, room: "Room", in_flight: "InFlight") -> bool:
+        """False if there may be room once the calls in flight have said what they really used."""
+        limit = room.wanted
+        for account, limits in room.limits:
+            fits = room.output_tokens(limits, spending.spent(db, account.key))
+            if fits == math.inf:
+                continue
+            limit = limit or DEFAULT_OUTPUT_LIMIT
+            if fits < limit and in_flight.holds(account):
+                return False
+            if fits < min(limit, SMALLEST_OUTPUT_LIMIT):
+                raise Exceeded(account, limits)
+            limit = int(min(limit, fits))
+        self.output_limit = limit
+        self.amount = Amount(1, room.prompt + (limit or 0), room.model.cost(room.prompt, limit or 0))
+        spending.charge(db, (account.key for account in self.accounts), self.amount)
+        return True
+
+    def settle(self, db: Connection, used: Amount) -> None:
+        if self.amount:
+            spending.charge(db, (account.key for account in self.accounts), used.minus(self.amount))
+
+
+@dataclass(frozen=True)
+class Room:
+    """One call, measured against the limits in force."""
+
+    model: "Model"
+    prompt: int
+    wanted: int | None
+    limits: Sequence[tuple[Account, dict[str, float]]]
+
+    def output_tokens(self, limits: dict[str, float], spent: Amount) -> float:
+        """How long a reply these limits can still pay for."""
+        if spent.calls >= limits.get("calls", math.inf):
+            return 0
+        fits = limits.get("tokens", math.inf) - spent.tokens - self.prompt
+        if "cost" in limits:
+            money = limits["cost"] - spent.cost - self.model.cost(self.prompt, 0)
+            each = self.model.cost(0, 1)
+            affordable = money / each if each else 0 if money < 0 and self.model.cost(1, 0) else 2**31
+            fits = min(fits, affordable)
+        return fits
+
+
+class InFlight:
+    """This process's reservations that are not settled yet. Those of a process that died stay spent."""
+
+    def __init__(self) -> None:
+        self._reservations: set[Reservation] = set()
+
+    @contextmanager
+    def reservation(self, accounts: Sequence[Account]) -> Iterator[Reservation]:
+        reservation = Reservation(accounts)
+        self._reservations.add(reservation)
+        try:
+            yield reservation
+        finally:
+            self._reservations.discard(reservation)
+
+    def holds(self, account: Account) -> bool:
+        taken = [reservation for reservation in self._reservations.copy() if reservation.amount]
+        return any(other.key == account.key for reservation in taken for other in reservation.accounts)

@@ -1,0 +1,180 @@
+"""The one way to call a model: within its budgets and limits, through the journal, so no answer is paid for twice."""
+
+import asyncio
+import random
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+from sqlalchemy import Connection
+
+from deskwork.errors import DeskworkError
+from deskwork.models.budgets import Account, Exceeded, Reservation, Room, describe
+from deskwork.models.faults import Fault, diagnose
+from deskwork.models.model import Model
+from deskwork.models.roster import Roster
+from deskwork.spec.budget import SwitchModel
+from deskwork.state.clock import Clock
+from deskwork.state.messages import Reply, Request
+from deskwork.state.secrets import Secrets
+from deskwork.state.signals import Failure, Halt
+from deskwork.store.journal import Entry, Journal, Status
+from deskwork.store.spending import Amount
+
+LONGEST_RETRY_AFTER = 45
+"""Seconds past a model's `retry_for` that are still waited if the endpoint asks for it."""
+
+
+@dataclass
+class ModelCall:
+    roster: Roster
+    journal: Journal
+    clock: Clock
+    secrets: Secrets
+    accounts: Sequence[Account]
+    agent: str
+    position: str
+    request: Request
+    parts: dict[str, Any]
+    """What went into the prompt, by name, to say which is too big."""
+    waiting: Callable[[str], None]
+    """Told why the call is being held up."""
+    _lifted: list[Account] = field(default_factory=list)
+
+    @property
+    def _asked(self) -> dict[str, Any]:
+        return {**self.request, "declared": self.roster.declared_name(self.request["model"])}
+
+    async def reply(self) -> Reply:
+        entry = self.journal.recorded(self.position, self._asked)
+        # A run keeps its agents, so a request differs on a resume only if deskwork or a tool's wording has changed.
+        # The recorded answer is still the one that later writes were based on.
+        if entry is None or not (entry.status == "finished" or self.journal.replaying):
+            entry = await self._within_budget()
+        if entry.status == "paused":
+            self.journal.answer(entry.result)
+            if not self.journal.replaying:
+                return await self.reply()
+        if entry.status in ("started", "paused"):
+            raise self.journal.off_record(self.position, self._asked)
+        if entry.status == "failed":
+            raise Failure(entry.result["error"], retry=entry.result["retry"], unanswered=True)
+        reply: Reply = entry.result
+        return reply
+
+    async def _within_budget(self) -> Entry:
+        alias = self.request["model"]
+        while True:
+            try:
+                return await self._with_fallbacks(alias)
+            except Exceeded as exceeded:
+                account, reached = exceeded.account, exceeded.limits
+            limits, asked = account.standing(self.journal.decisions)
+            if limits != reached:
+                continue  # more was granted in the meantime
+            cause = f"the budget of {account.owner} ({describe(limits)}) is spent"
+            then = account.budget.on_exceeded
+            if isinstance(then, SwitchModel):
+                alias = then.model
+                self._lifted.append(account)
+            elif then == "fail":
+                return await self._unsent(alias, "failed", {"error": cause, "retry": False})
+            elif account.shared:
+                raise Halt(cause)
+            else:
+                return await self._unsent(alias, "paused", asked)
+
+    async def _unsent(self, name: str, status: Status, result: Any) -> Entry:
+        entry = self.journal.entry(self.position, "model", name, self._asked, self.agent)
+        await self.journal.hold.record(lambda db: entry.end(db, status, self.secrets.scrub(result)))
+        return entry
+
+    async def _with_fallbacks(self, alias: str) -> Entry:
+        for model in self.roster.with_fallbacks(alias):
+            entry, fault = await self._with_backoff(model)
+            if fault is None or fault.kind not in ("down", "timeout"):
+                break
+        return entry
+
+    async def _with_backoff(self, model: Model) -> tuple[Entry, Fault | None]:
+        failing_since = None
+        for number in count():
+            entry, fault = await self._once(model)
+            if fault is None or fault.kind != "down":
+                break
+            failing_since = failing_since or time.monotonic()
+            left = model.settings.retry_for - (time.monotonic() - failing_since)
+            wait = fault.retry_after or min(0.5 * 2**number, 8) * random.uniform(0.5, 1)
+            if left <= 0 or wait > left + (LONGEST_RETRY_AFTER if fault.retry_after else 0):
+                break
+            self.waiting(f"{model}: {fault.cause}; trying again in {wait:.1f} s")
+            with self.clock.running(max(wait, 0.01)) as seconds:
+                await asyncio.sleep(seconds or 0)
+        return entry, fault
+
+    async def _once(self, model: Model) -> tuple[Entry, Fault | None]:
+        try:
+            self.clock.check()
+            await model.connect()
+        except (Failure, DeskworkError) as error:
+            retry = isinstance(error, Failure) and error.retry
+            return await self._unsent(model.name, "failed", {"error": str(error), "retry": retry}), None
+        async with model.places:
+            await model.pace()
+            async with self.roster.places:
+                with self.roster.in_flight.reservation(self.accounts) as reservation:
+                    entry = await self._reserve(model, reservation)
+                    answer = await self._send(model, self.request | {"max_tokens": reservation.output_limit})
+                    await self.journal.hold.record(lambda db: self._record(db, model, entry, reservation, answer))
+        return entry, answer if isinstance(answer, Fault) else None
+
+    async def _reserve(self, model: Model, reservation: Reservation) -> Entry:
+        entry = self.journal.entry(self.position, "model", model.name, self._asked, self.agent)
+        in_force = [account for account in self.accounts if account not in self._lifted]
+        limits = [(account, account.standing(self.journal.decisions)[0]) for account in in_force]
+        prompt = model.estimate_prompt(self.request) if self.accounts else 0
+        room = Room(model, prompt, self.request["max_tokens"] or model.output_limit, limits)
+
+        def begin(db: Connection) -> bool:
+            if taken := reservation.take(db, room, self.roster.in_flight):
+                entry.add(db)
+            return taken
+
+        while not await self.journal.hold.begin(begin):  # noqa: ASYNC110 (the calls in flight may be on other loops)
+            await asyncio.sleep(0.02)
+        return entry
+
+    async def _send(self, model: Model, request: Request) -> Reply | Fault:
+        with self.clock.running(model.settings.timeout) as seconds:
+            try:
+                async with asyncio.timeout(seconds) as timer:
+                    return self.secrets.scrub(await model.send(request))
+            except Exception as error:
+                if timer.expired():
+                    return Fault("timeout", f"it timed out after {seconds:.3g} s", "raise `timeout`, or resume the run")
+                return diagnose(error, model.dialect, model.settings.api_key_env)
+
+    def _record(
+        self, db: Connection, model: Model, entry: Entry, reservation: Reservation, answer: Reply | Fault
+    ) -> None:
+        if isinstance(answer, Fault):
+            # A call that timed out may still be billed, so it keeps all that it reserved.
+            if answer.kind != "timeout":
+                reservation.settle(db, Amount(calls=1))
+            fix = self._too_big(model) if answer.kind == "too_long" else answer.fix
+            error = self.secrets.scrub(str(DeskworkError(f"{model}: {answer.cause}", fix)))
+            entry.end(db, "failed", {"error": error, "retry": answer.kind not in ("lasting", "too_long")})
+            return
+        entry.calls, entry.input_tokens, entry.output_tokens = 1, answer["input_tokens"], answer["output_tokens"]
+        entry.cost = model.cost(entry.input_tokens, entry.output_tokens)
+        reservation.settle(db, Amount(1, entry.input_tokens + entry.output_tokens, entry.cost))
+        entry.end(db, "finished", answer)
+
+    def _too_big(self, model: Model) -> str:
+        tokens, name = max((model.estimate(part), name) for name, part in self.parts.items())
+        whole = model.estimate_prompt(self.request)
+        return (
+            f"{name} is the biggest part, about {tokens:,} of {whole:,} tokens; pass less of it, or use a larger model"
+        )

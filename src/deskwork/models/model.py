@@ -1,0 +1,131 @@
+"""One model: an endpoint, the embedded model, or a LangChain chat model given from Python."""
+
+import asyncio
+import os
+import sys
+import threading
+import time
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from langchain_core.messages import AIMessage
+
+from deskwork.errors import SpecError
+from deskwork.loop import Places, in_thread, on_background_loop
+from deskwork.models.dialects import Dialect, dialect_of
+from deskwork.models.embedded import Server, serve
+from deskwork.models.json_tools import with_native_calls, without_native_tools
+from deskwork.models.replies import read_reply
+from deskwork.models.wire import body_fields, chat_message, tool_offers
+from deskwork.spec.settings import ModelSettings, Price
+from deskwork.state.messages import Reply, Request
+from deskwork.state.plain import as_text
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+LOCAL_OUTPUT_LIMIT = 1024
+
+
+class Model:
+    def __init__(self, alias: str, settings: ModelSettings, root: Path, given: "BaseChatModel | None" = None) -> None:
+        self.alias = alias
+        self.settings = settings
+        self.name = settings.name or settings.local or alias
+        self.dialect: Dialect = dialect_of(settings)
+        self.price = settings.price or (Price(input=0, output=0) if settings.local else None)
+        # The embedded server answers one call at a time, and waiting here does not count against a timeout.
+        concurrency = settings.concurrency or (1 if settings.local else None)
+        self.places: AbstractAsyncContextManager[None] = Places(concurrency) if concurrency else nullcontext()
+        self.output_limit = LOCAL_OUTPUT_LIMIT if settings.local else None
+        self._root = root
+        self._given = given
+        self._client: BaseChatModel | None = given
+        self._server: Server | None = None
+        self._key: str | None = None
+        self._connecting = Places(1)
+        self._pacing = threading.Lock()
+        self._next_call = 0.0
+
+    def __str__(self) -> str:
+        at = f" at {self.settings.base_url}" if self.settings.base_url else ""
+        return f"model {self.alias!r} ({self.name}{at})"
+
+    def key(self) -> str | None:
+        variable = self.settings.api_key_env
+        if variable and not os.environ.get(variable, "").strip():
+            raise SpecError(f"{self} needs an API key, and {variable} is not set", f"export {variable}=...")
+        return os.environ[variable].strip() if variable else None
+
+    async def connect(self) -> None:
+        """Does whatever is slow the first time: imports, the download, the start of the embedded server."""
+        async with self._connecting:
+            died = self._server and self._server.process.poll() is not None
+            if not self._given and (self._client is None or died or self._key != self.key()):
+                self._client = await in_thread(self._new_client)
+
+    def _new_client(self) -> "BaseChatModel":
+        from deskwork.models.endpoint import connect
+
+        self._key = self.key()
+        self.estimate("")
+        if self.settings.local:
+            self._server = serve(self.settings.local, self._root)
+            return connect(self._server.base_url, self.name, self._server.api_key)
+        return connect(str(self.settings.base_url), self.name, self._key, azure=self.dialect.provider == "azure")
+
+    async def pace(self) -> None:
+        if rate := self.settings.requests_per_minute:
+            with self._pacing:
+                turn = max(self._next_call, time.monotonic())
+                self._next_call = turn + 60 / rate
+            await asyncio.sleep(turn - time.monotonic())
+
+    def estimate(self, value: Any) -> int:
+        text = as_text(value)
+        if not self.settings.encoding:
+            return len(text.encode()) // 3 + 1
+        import tiktoken
+
+        return len(tiktoken.get_encoding(self.settings.encoding).encode_ordinary(text))
+
+    def estimate_prompt(self, request: Request) -> int:
+        return self.estimate([request["messages"], request["tools"]])
+
+    def cost(self, input_tokens: int, output_tokens: int) -> float:
+        return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6 if self.price else 0
+
+    async def send(self, request: Request) -> Reply:
+        if self.settings.local and "narrow_schema" in request:
+            request = request | {"schema": request["narrow_schema"]}
+        through_json = bool(request["tools"]) and self.dialect.tool_calls == "json"
+        work = self._invoke(without_native_tools(request) if through_json else request)
+        # Our own connections belong to the background loop. A model from Python stays on its caller's.
+        reply = read_reply(await (work if self._given else on_background_loop(work)), request, self.name)
+        if reply["estimated"]:
+            reply["input_tokens"] = self.estimate_prompt(request)
+            reply["output_tokens"] = self.estimate([reply["reasoning"], reply["text"], reply["calls"]])
+        return with_native_calls(reply, request) if through_json else reply
+
+    async def _invoke(self, request: Request) -> AIMessage:
+        client = self._client
+        assert client is not None, "connect() comes first"
+        messages = list(map(chat_message, request["messages"]))
+        openai_models = sys.modules.get("langchain_openai.chat_models.base")
+        if openai_models and isinstance(client, openai_models.BaseChatOpenAI):
+            # As extra_body, because ChatOpenAI renames the output limit and raises on a cut-off structured reply.
+            body = body_fields(request, self.dialect) | (client.extra_body or {}) | self.settings.extra_body
+            body |= {"cache_prompt": False} if self.settings.local else {}  # or the same seed gives other text
+            fields = {name: value for name, value in body.items() if value is not None}
+            reply: AIMessage = await client.ainvoke(messages, extra_body=fields)
+            return reply
+        wanted = {name: value for name, value in request.items() if name in ("temperature", "seed", "max_tokens")}
+        known = type(client).model_fields
+        if changes := {name: value for name, value in wanted.items() if name in known and value is not None}:
+            client = client.model_copy(update=changes)
+        if request["tools"]:
+            with suppress(NotImplementedError):
+                return await client.bind_tools(tool_offers(request)).ainvoke(messages)
+            return await client.ainvoke(messages, tools=tool_offers(request))
+        return await client.ainvoke(messages)

@@ -1,0 +1,85 @@
+"""What nodes work with. It is bound when a graph is built, so that state stays plain data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from deskwork.loop import Places
+from deskwork.models.roster import Roster
+from deskwork.nodes.recording import Recording
+from deskwork.spec.definition import Definition
+from deskwork.spec.settings import Settings
+from deskwork.state.graph import StepRecord
+from deskwork.state.plain import strings_in
+from deskwork.state.secrets import Secrets, variables_named
+from deskwork.store.database import Store
+from deskwork.store.holds import Hold
+from deskwork.store.reviews import Decisions
+from deskwork.store.runs import RunRecord
+from deskwork.tools.definition import Tool
+from deskwork.tools.registry import Registry
+
+Event = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Desk:
+    """What all the runs of a team share."""
+
+    root: Path
+    settings: Settings
+    store: Store
+    models: Roster
+    tools: Registry
+    tool_places: Places
+    recording: Recording | None = None
+    """Set in a replay, where it answers in place of every model, tool and person."""
+    stand_in: Callable[[Tool], Tool] | None = None
+    """Set in a rehearsal, where it replaces the tools that must not really run."""
+    definitions: dict[str, Definition] = field(default_factory=dict)
+    """Stored definitions that have been read, by digest."""
+
+    async def tool(self, name: str) -> Tool:
+        if self.recording and "." in name:
+            return self.recording.server_tool(name)
+        tool = await self.tools.get(name)
+        return self.stand_in(tool) if self.stand_in else tool
+
+    def secrets(self, definition: Definition) -> Secrets:
+        steps = [step for flow in definition.flows.values() for step in flow.steps.values()]
+        granted = [
+            name for holder in (definition.grants, *definition.agents.values(), *steps) for name in holder.secrets
+        ]
+        return Secrets(self.key_variables, granted)
+
+    @cached_property
+    def key_variables(self) -> list[str]:
+        of_models = [model.settings.api_key_env for model in self.models.models.values()]
+        return [*variables_named(self.settings.model_dump()), *filter(None, of_models)]
+
+
+@dataclass
+class Shift:
+    """One stretch of work on a run, by the process that holds it."""
+
+    desk: Desk
+    hold: Hold
+    run: RunRecord
+    definition: Definition
+    records: dict[str, StepRecord]
+    emit: Callable[[Event], None]
+    decisions: Decisions = field(default_factory=Decisions)
+
+    @cached_property
+    def secrets(self) -> Secrets:
+        return self.desk.secrets(self.definition)
+
+    @cached_property
+    def _typed_by_user(self) -> frozenset[str]:
+        return frozenset(() if self.run.options.get("remote") else strings_in(self.run.input))
+
+    def person_wrote(self, text: str) -> bool:
+        edits = (decision.get("value") for decision in self.decisions.by_key.values())
+        return text in self._typed_by_user or text in strings_in(list(edits))

@@ -1,0 +1,1 @@
+"""The one scheduler, which `dispatch` runs. Plans, `for_each` and sub-flows expand into its steps."""

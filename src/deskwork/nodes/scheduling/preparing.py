@@ -1,0 +1,127 @@
+"""What a step is given: its expressions evaluated, once the steps that it waits for have ended."""
+
+from typing import Any
+
+from deskwork.nodes.desk import Shift
+from deskwork.nodes.scheduling import provenance
+from deskwork.nodes.scheduling.provenance import Tracer
+from deskwork.nodes.scheduling.tree import Node
+from deskwork.spec.expressions import ExpressionError, Skipped, condition, fill, skipped_output
+from deskwork.spec.schemas import misfit, only_named_fields, with_defaults
+from deskwork.state.plain import brief
+
+MAX_ITEMS = 10_000
+_NO_DECISION = {"type": None, "note": None, "by": None}
+
+
+def names_in(scope: Node, steps: dict[str, Node], shift: Shift) -> dict[str, Any]:
+    records = {name: node.record for name, node in steps.items()}
+    return {
+        "input": scope.record.input,
+        "steps": {
+            name: skipped_output(name) if record.status in ("skipped", "rejected") else record.output
+            for name, record in records.items()
+        },
+        "status": {name: record.status for name, record in records.items()},
+        "decision": {name: record.meta.get("decision", _NO_DECISION) for name, record in records.items()},
+        "run": {"id": shift.run.id, "url": shift.run.options.get("url"), "started_at": shift.run.started_at},
+    }
+
+
+def follows_rejection(node: Node) -> bool:
+    if not any(other.record.status == "rejected" or other.record.after_rejection for other in node.after.values()):
+        return False
+    used = [
+        node.after[name].record for name in (*node.step.needs, *node.step.steps_read("steps")) if name in node.after
+    ]
+    return any(record.status == "rejected" or record.after_rejection for record in used)
+
+
+def prepare(node: Node, shift: Shift) -> None:
+    """Raises Skipped if the step is not to run, and ExpressionError if it cannot."""
+    if node.role == "planned":
+        _prepare_planned(node, shift)
+        return
+    step, parent = node.step, node.parent
+    assert parent is not None
+    is_item = node.role == "item"
+    node.names = parent.names | {"item": node.item} if is_item else names_in(node.scope, node.after, shift)
+    if step.if_ is not None:
+        asks = condition(step.if_)
+        if is_item == any(path[0] == "item" for path in asks.reads) and not asks.holds(node.names):
+            raise Skipped("its `if` is false")
+    template = step.for_each if node.repeats else step.input
+    value = fill(template, node.names)
+    value = _as_items(value) if node.repeats else _fitted(value, node, shift)
+    node.record.input = value
+    tracer = Tracer(
+        node.names, parent.after if is_item else node.after, node.scope, parent.input_basis if is_item else None
+    )
+    node.input_basis = tracer.basis(template, value)
+    if not node.repeats:
+        node.bound, node.show = fill(step.bind, node.names), fill(step.show, node.names)
+        node.sources = fill(step.check.sources, node.names) if step.check else None
+
+
+def _as_items(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise ExpressionError(f"for_each needs a list, but it got {brief(repr(value), 60)}")
+    if len(value) > MAX_ITEMS:
+        raise ExpressionError(
+            f"for_each got {len(value):,} items, and the limit is {MAX_ITEMS:,}", "use `deskwork batch`"
+        )
+    return value
+
+
+def _fitted(value: Any, node: Node, shift: Shift) -> Any:
+    step = node.step
+    if step.agent:
+        schema = shift.definition.agents[step.agent].input_schema
+        value = only_named_fields(value, schema)
+    elif step.flow:
+        schema, value = shift.definition.flows[step.flow].input_schema, {} if value is None else value
+    else:
+        return value
+    value = with_defaults(value, schema)
+    if fault := misfit(value, schema):
+        raise ExpressionError(f"the input does not fit the input_schema of {step.kind} {step.target!r}: {fault}")
+    return value
+
+
+def _prepare_planned(node: Node, shift: Shift) -> None:
+    plan = node.parent
+    assert plan is not None
+    node.names, node.bound, node.sources = plan.names, plan.bound, plan.sources
+    schema = shift.definition.agents[str(node.step.agent)].input_schema
+    node.record.input = {"input": only_named_fields(plan.record.input, schema)}
+    if node.after:
+        node.record.input["results"] = {name: other.record.output for name, other in node.after.items()}
+    own = plan.input_basis or [("value", node.record.input["input"]) if schema else ("input", plan.id)]
+    node.input_basis = [*own, *(provenance.of_outputs(list(node.after.values())) or [])]
+
+
+def gather(node: Node, shift: Shift) -> None:
+    """Sets the output of a flow, a plan or a `for_each` from its children's, which it leaves untouched."""
+    record, children = node.record, {child.name: child for child in node.children}
+    with_output = {name: child for name, child in children.items() if child.record.status in ("succeeded", "missing")}
+    if node.flow and node.flow.output is not None:
+        names = names_in(node, children, shift)
+        record.output = _fill_or_null(node.flow.output, names)
+        record.basis = Tracer(names, children, node, None).basis(node.flow.output, record.output)
+        return
+    record.basis = provenance.of_outputs(list(with_output.values()))
+    if node.repeats:
+        record.output = [child.record.output if name in with_output else None for name, child in children.items()]
+    else:
+        record.output = {name: child.record.output for name, child in with_output.items()}
+
+
+def _fill_or_null(template: Any, names: dict[str, Any]) -> Any:
+    if isinstance(template, dict):
+        return {key: _fill_or_null(part, names) for key, part in template.items()}
+    if isinstance(template, list):
+        return [_fill_or_null(part, names) for part in template]
+    try:
+        return fill(template, names)
+    except Skipped:
+        return None

@@ -1,0 +1,109 @@
+"""Traces drafts back to their originals: a figure that one agent invented is not true because the next quotes it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from deskwork.nodes.desk import Shift
+from deskwork.nodes.scheduling.tree import Node
+from deskwork.nodes.task.assignment import Grounds
+from deskwork.nodes.task.checks import tool_results
+from deskwork.spec.expressions import Expression, Path, parts_of
+from deskwork.state.graph import Source, TaskState
+from deskwork.state.plain import digest
+
+
+class Tracer:
+    """For templates that read these names."""
+
+    def __init__(self, names: dict[str, Any], steps: dict[str, Node], scope: Node, item: list[Source] | None) -> None:
+        self._names = names
+        self._steps = steps
+        self._made_from = {"input": scope.input_basis, "item": item}
+        self._found: list[Source] | None = None
+
+    def basis(self, template: Any, value: Any) -> list[Source] | None:
+        """None if no model made any of the value. Otherwise its original parts, and what the rest was made from."""
+        originals = self._originals(template, value)
+        return None if self._found is None else [("value", originals), *self._found]
+
+    def _originals(self, template: Any, value: Any) -> Any:
+        if isinstance(template, dict) and isinstance(value, dict):
+            kept = {key: self._originals(template.get(key), part) for key, part in value.items()}
+            return {key: part for key, part in kept.items() if part is not None}
+        if isinstance(template, list) and isinstance(value, list):
+            return [self._originals(*pair) for pair in zip(template, value, strict=True)]
+        parts = parts_of(template) if isinstance(template, str) else ()
+        paths = [path for part in parts if isinstance(part, Expression) for path in part.reads]
+        origins = {path: self._origin(path) for path in paths}
+        if all(origin is None for origin in origins.values()):
+            return value
+        self._found = [*(self._found or []), *(source for origin in origins.values() for source in origin or [])]
+        read = [{str(path[-1]): self._read(path)} for path, origin in origins.items() if origin is None]
+        return [*(part for part in parts if isinstance(part, str) and part.strip()), *read] or None
+
+    def _origin(self, path: Path) -> list[Source] | None:
+        if path[0] == "steps":
+            record = self._steps[str(path[1])].record
+            return None if record.basis is None else [("output", record.task_id)]
+        return self._made_from.get(str(path[0]))
+
+    def _read(self, path: Path) -> Any:
+        value: Any = self._names
+        for key in path:
+            try:
+                value = value[key] if type(value) in (dict, list) else None
+            except (LookupError, TypeError):
+                return None
+        return value if isinstance(value, dict | list | str | int | float) else None
+
+
+def of_outputs(nodes: list[Node]) -> list[Source] | None:
+    made = any(node.record.basis is not None for node in nodes)
+    return [("output", node.id) for node in nodes] if made else None
+
+
+def of_input(node: Node) -> list[Source]:
+    return [("input", node.id)] if node.input_basis is None else node.input_basis
+
+
+def of_draft(node: Node) -> list[Source]:
+    """What a step's draft is held against, besides its tool results."""
+    if node.step.check and node.step.check.sources is not None:
+        return [("value", node.sources)]
+    # A planned task's wording is the orchestrator's, so the author's is on the step around it.
+    written = node.parent.step if node.role == "planned" and node.parent else node.step
+    return [*of_input(node), ("brief", [node.step.agent, written.task])]
+
+
+def of_result(node: Node, state: TaskState) -> list[Source] | None:
+    if node.step.tool:
+        return None
+    edit: list[Source] = [("value", state["output"])] if state.get("edited") else []
+    if node.step.human:
+        return None if node.input_basis is None else [*node.input_basis, *edit]
+    return [*of_draft(node), *(("value", value) for value in (*tool_results(state), *state["notes"])), *edit]
+
+
+def resolve(basis: list[Source], shift: Shift) -> Grounds:
+    grounds, seen, pending = Grounds(), set(), basis[::-1]
+    while pending:
+        kind, what = pending.pop()
+        if (key := digest([kind, what])) in seen:
+            continue
+        seen.add(key)
+        if kind == "brief":
+            grounds.briefs += [text for text in _briefs(shift, *what) if text not in grounds.briefs]
+        elif kind == "value":
+            grounds.sources += [] if what in (None, {}, []) else [what]
+        elif kind == "output" and (made_from := shift.records[what].basis) is not None:
+            pending += made_from[::-1]
+        else:
+            pending.append(("value", getattr(shift.records[what], kind)))
+    return grounds
+
+
+def _briefs(shift: Shift, agent_name: str, task: str | None) -> Iterator[str]:
+    definition = shift.definition
+    agent = definition.agents.get(agent_name)
+    own = [agent.role, *(definition.files[name] for name in agent.files)] if agent else []
+    return filter(None, [task, definition.main.goal, *definition.instructions, *own])

@@ -1,0 +1,159 @@
+"""Starts each step the moment that it can start, and stores every change before anything follows from it."""
+
+import asyncio
+from contextlib import suppress
+from typing import Any
+
+from sqlalchemy import Connection
+
+from deskwork.errors import StorageError
+from deskwork.nodes.desk import Shift
+from deskwork.nodes.scheduling.progress import Progress
+from deskwork.nodes.scheduling.tasks import TaskGraph, run_task
+from deskwork.nodes.scheduling.tree import FINAL, Node
+from deskwork.state.graph import TaskState
+from deskwork.state.run import RunStatus
+from deskwork.state.signals import Halt, OffRecord
+from deskwork.store import reviews, runs
+from deskwork.store.reviews import ReviewRecord
+
+POLL = 0.2
+"""Seconds between looks at the store for decisions and cancellation from elsewhere."""
+MAX_RUNNING = 1000
+
+
+class Scheduler:
+    def __init__(self, shift: Shift, graph: TaskGraph) -> None:
+        self._shift = shift
+        self._graph = graph
+        self._stored = set(shift.records)
+        self._has_run = {
+            name for name, record in shift.records.items() if record.status != "pending" or record.attempts
+        }
+        self._progress = Progress(shift)
+        self._running: dict[asyncio.Task[TaskState | None], Node] = {}
+        self._ended: asyncio.Queue[asyncio.Task[TaskState | None]] = asyncio.Queue()
+        self._status: RunStatus | None = None
+
+    async def run(self) -> None:
+        """Returns when the run has ended, or nothing more can be done without a person."""
+        try:
+            while await self._step():
+                await self._wait()
+        except Halt:
+            pass
+        finally:
+            for task in self._running:
+                task.cancel()
+            await asyncio.gather(*self._running, return_exceptions=True)
+            if self._status == "running":
+                with suppress(Halt, StorageError):
+                    await self._shift.hold.begin(self._leave)
+
+    def _leave(self, db: Connection) -> None:
+        runs.set_status(db, self._shift.run.id, "queued")
+
+    async def _step(self) -> bool:
+        """Moves every step that can move. False if there is nothing to wait for."""
+        progress = self._progress
+        while True:
+            progress.advance()
+            busy = bool(self._running or progress.runnable or progress.resting)
+            if not busy:
+                progress.park()
+            decided = await self._store(busy)
+            self._shift.decisions.learn(decided)
+            if decided:
+                progress.take_up_decisions()
+            elif not self._launch():
+                return busy
+
+    async def _store(self, busy: bool) -> list[ReviewRecord]:
+        """Stores what changed, and gives any new decisions. With none, and nothing to do, the shift ends here."""
+        progress, run_id = self._progress, self._shift.run.id
+        new, old = list[tuple[int, dict[str, Any]]](), list[dict[str, Any]]()
+        for name, record in progress.changed.items():
+            row = record.model_dump(exclude_defaults=True)
+            if name in self._stored:
+                old.append(row)
+            else:
+                new.append((len(self._stored), row))
+                self._stored.add(name)
+        changed, asking = progress.changed, progress.asking
+        awaited = {asked["key"] for node in progress.paused.values() for asked in node.record.questions}
+        withdrawn = progress.withdrawn - awaited
+        progress.changed, progress.asking, progress.withdrawn = {}, [], set()
+
+        def store(db: Connection) -> list[ReviewRecord]:
+            runs.add_steps(db, run_id, new)
+            runs.update_steps(db, run_id, old)
+            for node, asked in asking:
+                reviews.ask(db, run_id, node.id, asked, asked.get("assignee") or node.assignee)
+            reviews.close(db, run_id, withdrawn)
+            decided = (
+                [review for review in reviews.of_run(db, run_id, "decided") if review.key in awaited] if awaited else []
+            )
+            self._set_status(db, "running" if busy or decided else self._resting_status())
+            return decided
+
+        decided = await self._shift.hold.begin(store)
+        for record in changed.values():
+            self._shift.emit(record.as_event())
+        return decided
+
+    def _resting_status(self) -> RunStatus:
+        status = self._progress.root.record.status
+        if status in FINAL:
+            return "succeeded" if status == "succeeded" else "rejected" if status == "rejected" else "failed"
+        return "needs_human_review" if self._progress.paused else "queued"
+
+    def _set_status(self, db: Connection, status: RunStatus) -> None:
+        if status != self._status:
+            root = self._progress.root.record
+            error = root.error if status in ("failed", "rejected") else None
+            runs.set_status(db, self._shift.run.id, status, root.output, error)
+            self._status = status
+
+    def _launch(self) -> bool:
+        """True if a step was held back instead, which is a change to store."""
+        progress, held_back = self._progress, False
+        room = max(MAX_RUNNING - len(self._running), 0)
+        starting, progress.runnable = progress.runnable[:room], progress.runnable[room:]
+        for node in starting:
+            if progress.stopped(node) and (node.id not in self._has_run or node.record.task):
+                progress.abandon(node)
+                held_back = True
+            else:
+                self._spawn(node, run_task(self._graph, node, self._shift, fresh=node.id not in self._has_run))
+                self._has_run.add(node.id)
+        for node in progress.resting:
+            self._spawn(node, asyncio.sleep(0 if self._shift.desk.recording else node.step.retry_interval))
+        progress.resting = []
+        return held_back
+
+    def _spawn(self, node: Node, work: Any) -> None:
+        task = asyncio.create_task(work)
+        task.add_done_callback(self._ended.put_nowait)
+        self._running[task] = node
+
+    async def _wait(self) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(POLL):
+                task = await self._ended.get()
+            self._collect(task)
+        while not self._ended.empty():
+            self._collect(self._ended.get_nowait())
+
+    def _collect(self, task: asyncio.Task[TaskState | None]) -> None:
+        node, recording = self._running.pop(task), self._shift.desk.recording
+        try:
+            state = task.result()
+        except (Halt, OffRecord) as stop:
+            if recording and isinstance(stop, OffRecord):
+                recording.departures[node.id] = stop
+            self._progress.abandon(node, started=True)
+            return
+        if state is None:
+            self._progress.start(node)
+        else:
+            self._progress.task_ended(node, state)

@@ -1,0 +1,95 @@
+"""Runs the task graph for one step, nested inside `dispatch`."""
+
+from functools import cache
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.errors import GraphInterrupt
+from langgraph.pregel import Pregel
+
+from deskwork.nodes.desk import Shift
+from deskwork.nodes.planning import narrow_plan_schema, orchestrator_for, plan_faults
+from deskwork.nodes.scheduling import provenance
+from deskwork.nodes.scheduling.tree import Node
+from deskwork.nodes.task.assignment import Assignment
+from deskwork.state.clock import Clock
+from deskwork.state.graph import StepRecord, TaskState
+from deskwork.state.plain import strings_in
+from deskwork.store import journal
+from deskwork.store.journal import Journal
+
+TaskGraph = Pregel[Any, Any, Any, Any]
+
+
+async def run_task(graph: TaskGraph, node: Node, shift: Shift, *, fresh: bool) -> TaskState:
+    """The step's state where it ended or paused. A `fresh` step has nothing in the journal."""
+    assignment = _assignment(node, shift, await _journal(node, shift, fresh))
+    limits = shift.definition.limits
+    drafts = limits.send_backs + 2 + len(shift.decisions.by_key)
+    config = RunnableConfig(
+        recursion_limit=drafts * (2 * limits.tool_rounds + 8),
+        metadata={"deskwork_step": node.id},
+        # An inherited "sync" crashes a graph without checkpoints, and the `durability` argument warns on one.
+        configurable={"__pregel_durability": "exit"},
+    )
+    try:
+        return cast(TaskState, await graph.ainvoke(_first_state(node.record), config, context=assignment))
+    except GraphInterrupt as interrupt:
+        return cast(TaskState, interrupt.args[0][0].value)
+
+
+async def _journal(node: Node, shift: Shift, fresh: bool) -> Journal:
+    if recording := shift.desk.recording:
+        replayed = Journal(shift.hold, node.id, recording.entries[node.id], shift.decisions, replaying=True)
+        recording.journals.append(replayed)
+        return replayed
+    known = [] if fresh else await shift.desk.store.read(journal.entries, shift.run.id, node.id)
+    return Journal(shift.hold, node.id, known, shift.decisions, replaying=False)
+
+
+def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
+    step = node.step
+    assignment = Assignment(
+        shift=shift,
+        step=step,
+        journal=step_journal,
+        clock=Clock(step.timeout, min(other.deadline for other in node.lineage())),
+        accounts=node.accounts,
+        names=node.names,
+        literals=set(strings_in([[one.step.input, one.step.bind, one.step.for_each] for one in node.lineage()])),
+        grounds=cache(lambda: provenance.resolve(provenance.of_draft(node), shift)),
+        bound=node.bound,
+        show=node.show,
+    )
+    if step.plan:
+        assignment.agent = orchestrator_for(step, shift.definition)
+        assignment.narrow_schema, assignment.shape_faults = narrow_plan_schema(step), plan_faults
+    elif step.agent:
+        assignment.agent, assignment.check = shift.definition.agents[step.agent], step.check or assignment.check
+    return assignment
+
+
+def _first_state(record: StepRecord) -> TaskState:
+    if record.task:
+        state = record.task.copy()
+        state.update({"input": record.input, "status": "needs_human_review" if state["questions"] else "running"})
+        return state
+    return TaskState(
+        task_id=record.task_id,
+        goal=record.goal,
+        input=record.input,
+        status="running",
+        attempt=record.attempts + 1,
+        sent_back=0,
+        last_error=record.error,
+        feedback=None,
+        notes=[],
+        earlier_turns=[],
+        turns=[],
+        round=0,
+        calls=[],
+        results=[],
+        findings=[],
+        questions=[],
+        stopped_in=None,
+    )

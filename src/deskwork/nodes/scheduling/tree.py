@@ -1,0 +1,79 @@
+"""The steps of a run as a tree: a flow, a plan or a `for_each` is a node whose children are steps."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from deskwork.models.budgets import Account
+from deskwork.spec.flow import Flow, Step
+from deskwork.state.graph import Source, StepRecord
+from deskwork.state.run import StepStatus
+
+FINAL: tuple[StepStatus, ...] = ("succeeded", "failed", "skipped", "missing", "rejected")
+
+
+@dataclass(eq=False)
+class Node:
+    name: str
+    step: Step
+    record: StepRecord
+    parent: "Node | None" = None
+    role: Literal["step", "item", "planned"] = "step"
+    item: Any = None
+
+    after: dict[str, "Node"] = field(default_factory=dict)
+    dependents: list["Node"] = field(default_factory=list)
+    unmet: int = 0
+    ended: bool = False
+    """It will do no more in this shift, whether or not it reached a final status."""
+
+    names: dict[str, Any] = field(default_factory=dict)
+    """What its expressions read."""
+    input_basis: list[Source] | None = None
+    """If a model made part of its input (or of its list of items), what that was made from."""
+    bound: dict[str, Any] = field(default_factory=dict)
+    show: Any = None
+    sources: Any = None
+
+    flow: Flow | None = None
+    """The flow that it runs."""
+    children: list["Node"] = field(default_factory=list)
+    open_children: int = 0
+    stopped: bool = False
+    """A child was rejected, so no other may start."""
+    deadline: float = math.inf
+    accounts: list[Account] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.record.task_id
+
+    @property
+    def repeats(self) -> bool:
+        """It is the whole of a `for_each`, whose other keys apply to its items."""
+        return self.role == "step" and self.step.for_each is not None
+
+    def lineage(self) -> Iterator["Node"]:
+        """Itself, then the nodes around it, up to the root."""
+        node: Node | None = self
+        while node:
+            yield node
+            node = node.parent
+
+    def around(self) -> list["Node"]:
+        return list(self.lineage())[1:]
+
+    @property
+    def scope(self) -> "Node":
+        """The node that runs the flow in which it is written."""
+        return next(node for node in self.around() if node.flow)
+
+    @property
+    def assignee(self) -> str | None:
+        written = (part for node in self.lineage() for part in (node.flow, node.step) if part)
+        return next((part.assignee for part in written if part.assignee), None)
+
+    @property
+    def stops_its_parent(self) -> bool:
+        return self.record.status == "rejected" and self.step.on_reject == "stop"

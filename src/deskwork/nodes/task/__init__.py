@@ -1,0 +1,1 @@
+"""The nodes of the task graph, which does one step."""

@@ -1,0 +1,151 @@
+"""What the task graph is given for one step, besides its state."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from deskwork.errors import SpecError
+from deskwork.models.budgets import Account
+from deskwork.models.calls import ModelCall
+from deskwork.nodes.desk import Shift
+from deskwork.prompts import render
+from deskwork.spec.agent import Agent
+from deskwork.spec.base import Grants
+from deskwork.spec.flow import Check, Step
+from deskwork.state.clock import Clock
+from deskwork.state.findings import Finding
+from deskwork.state.messages import Message, Reply, Request, ToolOffer
+from deskwork.state.plain import digest, strings_in
+from deskwork.state.signals import Failure
+from deskwork.store.journal import Journal
+from deskwork.tools.calls import ToolCaller
+from deskwork.tools.context import Access, ToolContext
+from deskwork.tools.definition import Tool
+
+
+@dataclass
+class Grounds:
+    """What a draft is held against."""
+
+    sources: list[Any] = field(default_factory=list)
+    briefs: list[str] = field(default_factory=list)
+    """What the project's author wrote for the agent. A figure from there is not made up."""
+
+
+@dataclass
+class Assignment:
+    shift: Shift
+    step: Step
+    journal: Journal
+    clock: Clock
+    accounts: Sequence[Account]
+    names: dict[str, Any]
+    """What the step's expressions read."""
+    literals: set[str]
+    """The texts that the flow's author wrote into this step's input, and into the steps around it."""
+    grounds: Callable[[], Grounds]
+    agent: Agent | None = None
+    check: Check = field(default_factory=Check)
+    bound: dict[str, Any] = field(default_factory=dict)
+    show: Any = None
+    narrow_schema: dict[str, Any] | None = None
+    shape_faults: Callable[[Any], list[Finding]] = lambda output: []
+    """Faults of form that a schema cannot express, such as a cycle in a plan."""
+
+    @property
+    def worker(self) -> Agent:
+        assert self.agent is not None, "only agent and plan steps have a worker"
+        return self.agent
+
+    @property
+    def schema(self) -> dict[str, Any] | None:
+        """What the output has to fit."""
+        return self.step.output_schema or (self.agent.output_schema if self.agent else None)
+
+    @property
+    def edit_schema(self) -> dict[str, Any] | None:
+        return self.schema or ({"type": "string", "minLength": 1} if self.agent else None)
+
+    def say(self, text: str) -> None:
+        self.shift.emit({"type": "activity", "step": self.journal.step, "text": text})
+
+    def request(
+        self, agent: Agent, turns: list[Message], schema: dict[str, Any] | None, tools: list[ToolOffer]
+    ) -> Request:
+        definition = self.shift.definition
+        job = render("job", agent=agent, instructions=definition.instructions, files=definition.files, schema=schema)
+        return Request(
+            model=agent.model,
+            messages=[Message(role="system", content=job), *turns],
+            schema=schema,
+            tools=tools,
+            temperature=agent.temperature,
+            max_tokens=agent.max_tokens,
+            seed=self.shift.run.seed,
+        )
+
+    async def ask(self, agent: Agent, position: str, request: Request, parts: dict[str, Any]) -> Reply:
+        shift = self.shift
+        own = (
+            [Account(f"{shift.run.id} agent {agent.name}", f"agent {agent.name!r}", agent.budget)]
+            if agent.budget
+            else []
+        )
+        files = {f"the file {name}": shift.definition.files[name] for name in agent.files}
+        call = ModelCall(
+            roster=shift.desk.models,
+            journal=self.journal,
+            clock=self.clock,
+            secrets=shift.secrets,
+            accounts=[*self.accounts, *own],
+            agent=agent.name,
+            position=position,
+            request=request,
+            parts=parts | files,
+            waiting=self.say,
+        )
+        reply = await call.reply()
+        if reply["finish"] == "refused":
+            reason = reply["text"] or "its content filter stopped the reply"
+            raise Failure(f"the model refused agent {agent.name!r}: {reason}", retry=False)
+        return reply
+
+    def tool_caller(self, agent: Agent | None, repeats: int = 0) -> ToolCaller:
+        """`repeats` counts the same call's earlier successes in this draft: asking again makes a new call."""
+        shift = self.shift
+        return ToolCaller(
+            journal=self.journal,
+            clock=self.clock,
+            places=shift.desk.tool_places,
+            secrets=shift.secrets,
+            context=lambda tool, arguments: self._context(agent, tool, arguments, repeats),
+            agent=agent.name if agent else None,
+            bound=self.bound,
+            confirm_writes="replay_of" in shift.run.options,
+        )
+
+    def _context(self, agent: Agent | None, tool: Tool, arguments: dict[str, Any], repeats: int) -> ToolContext:
+        shift, run = self.shift, self.shift.run
+        own, shared = agent or self.step, shift.definition.grants
+        grants = Grants(folders=shared.folders | own.folders, hosts=shared.hosts + own.hosts)
+        not_the_models = strings_in(self.bound if agent else arguments)
+        named = frozenset(text for text in not_the_models if text in self.literals or shift.person_wrote(text))
+        started_in = Path(run.options["started_in"]) if "started_in" in run.options else None
+        return ToolContext(
+            run_id=run.id,
+            step=self.journal.step,
+            agent=agent.name if agent else None,
+            idempotency_key=digest(
+                [run.options.get("first_run", run.id), self.journal.step, tool.name, arguments, repeats]
+            ),
+            secrets={name: _secret(name) for name in (*shared.secrets, *own.secrets) if not self.journal.replaying},
+            _access=Access(shift.desk.root, grants, shift.desk.settings, named, started_in),
+        )
+
+
+def _secret(name: str) -> str:
+    if name not in os.environ:
+        raise SpecError(f"the secret {name} is not set", f"export {name}=..., then resume the run")
+    return os.environ[name]

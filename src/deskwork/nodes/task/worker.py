@@ -1,0 +1,65 @@
+"""The worker node: one model call, which gives a draft or asks for tools."""
+
+from typing import Any
+
+from deskwork.nodes.task.assignment import Assignment
+from deskwork.nodes.task.toolbox import Toolbox, turn_of
+from deskwork.prompts import render
+from deskwork.state.findings import Finding
+from deskwork.state.graph import Feedback, TaskState
+from deskwork.state.messages import Message
+
+
+async def worker(state: TaskState, assignment: Assignment) -> TaskState:
+    agent = assignment.worker
+    offers = await Toolbox(assignment, agent, state["attempt"], state["results"]).offers()
+    request = assignment.request(agent, _conversation(state, assignment), assignment.schema, offers)
+    if assignment.narrow_schema:
+        request["narrow_schema"] = assignment.narrow_schema
+    assignment.say(f"{agent.name} writes draft {state['attempt']}")
+    reply = await assignment.ask(agent, f"{state['attempt']}.{state['round']}.worker", request, _parts(state))
+    turn = turn_of(reply)
+    meta = {"model": reply["model"], "temperature": agent.temperature, "seed": request["seed"]}
+    if "calls" in turn:
+        return {"turns": [*state["turns"], turn], "calls": turn["calls"], "meta": meta}
+    return {"draft": turn, "cut_off": reply["finish"] == "cut_off", "meta": meta}
+
+
+def _conversation(state: TaskState, assignment: Assignment) -> list[Message]:
+    feedback = state["feedback"]
+    writes = assignment.journal.writes_before(state["attempt"])
+    task = render(
+        "task",
+        goal=state["goal"],
+        task=assignment.step.task,
+        input=state["input"],
+        last_error=state["last_error"],
+        writes=[] if feedback else writes,
+    )
+    messages = [Message(role="user", content=task), *state["earlier_turns"]]
+    if feedback:
+        findings, draft = feedback["findings"], feedback["draft"]
+        note = render("send_back", attempt=state["attempt"], findings=findings, notes=state["notes"], writes=writes)
+        messages += [draft | {"content": draft["content"] or "(empty)"}, Message(role="user", content=note)]
+    return [*messages, *state["turns"]]
+
+
+def _parts(state: TaskState) -> dict[str, Any]:
+    given = state["input"]
+    fields = {f"input.{name}": value for name, value in given.items()} if isinstance(given, dict) else {}
+    return (fields or {"the input": given}) | {
+        "the text of its tool results": [*state["earlier_turns"], *state["turns"]]
+    }
+
+
+def next_draft(state: TaskState, findings: list[Finding]) -> TaskState:
+    """The update that sends the worker back to write again."""
+    return {
+        "status": "running",
+        "attempt": state["attempt"] + 1,
+        "sent_back": state["sent_back"] + 1,
+        "feedback": Feedback(draft=state["draft"], findings=findings),
+        "earlier_turns": [*state["earlier_turns"], *state["turns"]],
+        "turns": [],
+        "round": 0,
+    }

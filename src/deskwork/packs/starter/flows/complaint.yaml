@@ -1,0 +1,33 @@
+goal: Settle the complaint fairly and quickly.
+input_schema:
+  type: object
+  properties:
+    order_id: {type: string, default: A-1001}
+    message: {type: string, default: The teapot arrived cracked.}
+assignee: support-leads
+budget: {calls: 10}
+steps:
+  order:
+    tool: lookup_order
+    input: {order_id: "${{ input.order_id }}"}
+  approval:
+    human: support-leads
+    task: Refund this order?
+    show: ${{ input.message }}
+    input: {order_id: "${{ steps.order.id }}", amount: "${{ steps.order.total }}"}
+    auto_approve: steps.order.total < 200
+  refund:
+    tool: refund
+    input: ${{ steps.approval }}
+  reply:
+    agent: writer
+    task: Apologise to the customer, and tell them the amount that was refunded.
+    input:
+      customer: ${{ steps.order.customer }}
+      complaint: ${{ input.message }}
+      refunded: ${{ steps.refund.amount }} ${{ steps.order.currency }}
+    check:
+      rules:
+        - {fail_if: "'guarantee' in text | lower", severity: P1, problem: Do not promise a guarantee.}
+      facts: true
+output: ${{ steps.reply }}

@@ -1,0 +1,98 @@
+"""One run per row of a file, side by side, in bounded memory. The same batch again continues it."""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import AsyncGenerator, Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from deskwork.errors import InputError
+from deskwork.loop import in_thread
+from deskwork.nodes.starting import start
+from deskwork.runs.team import Team
+from deskwork.spec.base import spec_errors
+from deskwork.spec.budget import Budget
+from deskwork.spec.schemas import with_defaults
+from deskwork.state.plain import digest
+from deskwork.state.run import Run, Usage
+from deskwork.store import runs, views
+from deskwork.store.runs import Options
+from deskwork.store.tables import now
+
+READ_AHEAD = 500
+"""Rows that may be started or finished while an earlier one is still running."""
+
+Row = dict[str, Any] | InputError
+
+
+@dataclass
+class Batch:
+    team: Team
+    flow: str
+    file: Path
+    budget: Any = None
+    retry_failed: bool = False
+    out_of_budget: bool = False
+    _seen: Counter[int] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self._definition = self.team._define(self.flow)
+        if self.budget is not None:
+            with spec_errors():
+                budget = Budget.model_validate(self.budget)
+            validator = self.team._validator(self.team._project)
+            validator.check_budget(budget, validator.models_of(self._definition.main.steps.values()))
+        self._options = Options(batch=digest([self.flow, str(self.file)]), batch_budget=self.budget)
+        self._running = asyncio.Semaphore(2 * self._definition.limits.concurrency)
+
+    async def runs(self, rows: Iterator[Row]) -> AsyncGenerator[Run]:
+        """In the order of the rows."""
+        window: deque[asyncio.Task[Run]] = deque()
+        number = 0
+        try:
+            while chunk := await in_thread(lambda: list(islice(rows, 50))):
+                for row in chunk:
+                    number += 1
+                    window.append(asyncio.create_task(self._run(row, self._run_id(row), number)))
+                while window and (len(window) > READ_AHEAD or window[0].done()):
+                    yield await window.popleft()
+            while window:
+                yield await window.popleft()
+        finally:
+            for task in window:
+                task.cancel()
+            await asyncio.gather(*window, return_exceptions=True)
+
+    def _run_id(self, row: Row) -> str:
+        """A row is known by its content and its count among identical rows, so the file can be sorted or added to."""
+        content = digest([self.flow, str(row) if isinstance(row, InputError) else row])[:20]
+        self._seen[int(content, 16)] += 1
+        return f"row-{content}-{self._seen[int(content, 16)]}"
+
+    async def _run(self, row: Row, run_id: str, number: int) -> Run:
+        store = self.team._desk.store
+        async with self._running:
+            if isinstance(row, InputError):
+                return self._refused(run_id, None, f"row {number}: {row}")
+            run = await store.read(runs.find, run_id)
+            if run is None:
+                try:
+                    run = await start(self.team._desk, self._definition, row, None, run_id, self._options)
+                except InputError as error:
+                    given = with_defaults(row, self._definition.main.input_schema)
+                    return self._refused(run_id, given, f"row {number}: {error.cause}")
+            if run.options | self._options != run.options:
+                await store.write(runs.set_options, run_id, run.options | self._options)
+            if self.out_of_budget:
+                return await store.read(views.run, run_id)
+            result = await (self.team.aresume(run_id) if self.retry_failed else self.team._runner.advance(run))
+            self.out_of_budget |= result.status == "queued"
+            return result
+
+    def _refused(self, run_id: str, given: Any, error: str) -> Run:
+        """A row that cannot be a run. It is reported like one, and nothing is stored."""
+        ended = {"status": "failed", "error": error, "started_at": now(), "ended_at": now(), "output": None}
+        empty = {"seed": 0, "steps": {}, "reviews": [], "usage": Usage()}
+        return Run.model_validate({"run_id": run_id, "flow": self.flow, "input": given} | ended | empty)

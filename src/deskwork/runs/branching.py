@@ -1,0 +1,73 @@
+"""`replay --from`: a new run that starts with the part of a record that does not depend on one step."""
+
+from dataclasses import replace
+
+from sqlalchemy import Connection
+
+from deskwork.errors import InputError, nearest
+from deskwork.nodes.recording import Recording
+from deskwork.nodes.scheduling.tree import FINAL
+from deskwork.spec.definition import Definition
+from deskwork.state.graph import StepRecord
+from deskwork.store import reviews, runs
+from deskwork.store.runs import RunRecord
+
+
+def branch(db: Connection, recording: Recording, definition: Definition, step: str, run: RunRecord) -> RunRecord:
+    kept = _kept(recording.steps, definition, step)
+    original = recording.run
+    run.options = original.options | run.options
+    run.options.update({"replay_of": original.id, "first_run": original.options.get("first_run", original.id)})
+    stored = runs.create(db, run, definition.stored)
+    runs.add_steps(db, run.id, enumerate(record.model_dump(exclude_defaults=True) for record in kept.values()))
+    # Copied so that the new run explains itself and can be replayed, but not counted as spent again.
+    for name in kept:
+        for entry in recording.entries[name]:
+            replace(entry, run_id=run.id, calls=0, input_tokens=0, output_tokens=0, cost=0).add(db)
+    for review in recording.decided:
+        if review.step in kept and review.question["reason"] != "budget":
+            reviews.copy(db, review, run.id)
+    return stored
+
+
+def _kept(records: dict[str, StepRecord], definition: Definition, step: str) -> dict[str, StepRecord]:
+    waits = definition.main.waits
+    if step not in records and step not in waits:
+        raise InputError(f"the run has no step {step!r}", nearest(step, {*records, *waits}))
+    current = {name: record for name, record in records.items() if record.parent or name in waits}
+    live, reopened = _live_and_reopened(current, {name: record.from_ for name, record in current.items()} | waits, step)
+    kept: dict[str, StepRecord] = {}
+    for name, record in current.items():
+        if name in live or (record.parent and record.parent not in kept):
+            continue
+        if name in reopened:
+            blank = StepRecord(task_id=name, parent=record.parent, from_=record.from_, to=record.to, goal=record.goal)
+            record = blank.model_copy(update={"plan": record.plan, "attempts": record.attempts})  # noqa: PLW2901
+        kept[name] = record
+    return kept
+
+
+def _live_and_reopened(
+    records: dict[str, StepRecord], waits: dict[str, list[str]], step: str
+) -> tuple[set[str], set[str]]:
+    """The steps to run afresh, and the flows, plans and `for_each` steps that keep some of their children."""
+    parents = {record.parent for record in records.values()}
+    dependents: dict[str, list[str]] = {}
+    for name, needed in waits.items():
+        for other in needed:
+            dependents.setdefault(other, []).append(name)
+    live, reopened = {step, *(name for name in waits if name not in records)}, set[str]()
+    for name, record in records.items():
+        settled_above = record.parent and records.get(record.parent, record).status in ("missing", "succeeded")
+        if (record.status == "failed" or record.status not in FINAL) and not settled_above:
+            (reopened if name in parents else live).add(name)
+    pending = [*live, *reopened]
+    while pending:
+        name = pending.pop()
+        after = [other for other in dependents.get(name, []) if other not in live]
+        live.update(after)
+        pending += after
+        if name in records and (parent := records[name].parent) and parent not in reopened:
+            reopened.add(parent)
+            pending.append(parent)
+    return live, reopened

@@ -1,0 +1,87 @@
+"""A batch's results as a table: the row's input, how its run went, and its output."""
+
+import csv
+import io
+import json
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import Any, BinaryIO
+
+from deskwork.errors import InputError
+from deskwork.state.plain import as_text
+from deskwork.state.run import Run
+from deskwork.tools.builtin.files import _cell, _replacing
+
+EXCEL_CELL = 32_767
+
+
+class Export:
+    def __init__(self, path: Path, source: Path) -> None:
+        self._writers = {".csv": self._csv, ".xlsx": self._xlsx, ".jsonl": self._jsonl}
+        if path.suffix.lower() not in self._writers:
+            raise InputError(f"results cannot be written as {path.name}", "end the name with .csv, .xlsx or .jsonl")
+        if path.resolve() == source.resolve():
+            raise InputError("the results would overwrite the batch's own file", "give --out another name")
+        if path.is_dir() or not os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK):
+            raise InputError(f"{path} cannot be written", "give --out another place")
+        self.path = path
+        self._columns: dict[str, None] = {}
+        # On disk, because the columns are known only after the last row.
+        self._spool = TemporaryFile()  # noqa: SIM115
+
+    def add(self, run: Run) -> None:
+        result = run.model_dump(include={"run_id", "status", "input", "output", "error"})
+        self._columns |= dict.fromkeys(_flat(result))
+        self._spool.write(json.dumps(result, ensure_ascii=False).encode() + b"\n")
+
+    def write(self) -> None:
+        with self._spool, _replacing(self.path) as file:
+            self._spool.seek(0)
+            self._writers[self.path.suffix.lower()](file)
+
+    def _rows(self) -> Iterator[list[Any]]:
+        order = ("run_id", "status", "input", "output", "error")
+        columns = sorted(self._columns, key=lambda name: order.index(name.partition(".")[0]))
+        yield columns
+        for line in self._spool:
+            cells = _flat(json.loads(line))
+            yield [cells.get(name) for name in columns]
+
+    def _jsonl(self, file: BinaryIO) -> None:
+        file.writelines(self._spool)
+
+    def _csv(self, file: BinaryIO) -> None:
+        # Without the mark, Excel reads UTF-8 in the machine's own code page.
+        text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+        csv.writer(text).writerows(map(_cell, row) for row in self._rows())
+        text.detach()
+
+    def _xlsx(self, file: BinaryIO) -> None:
+        from xlsxwriter import Workbook
+
+        with Workbook(file, {"constant_memory": True}) as book:
+            sheet = book.add_worksheet("results")
+            for row, values in enumerate(self._rows()):
+                for column, value in enumerate(values):
+                    # Excel keeps 15 digits, and a longer id must not lose any.
+                    if isinstance(value, bool | float) or (isinstance(value, int) and abs(value) < 10**15):
+                        sheet.write(row, column, value)
+                    elif value is not None:
+                        sheet.write_string(row, column, _within_a_cell(as_text(value)))
+
+
+def _within_a_cell(text: str) -> str:
+    notice = " [cut: the whole text is in the run]"
+    return text if len(text) <= EXCEL_CELL else text[: EXCEL_CELL - len(notice)] + notice
+
+
+def _flat(result: dict[str, Any]) -> dict[str, Any]:
+    cells: dict[str, Any] = {}
+    for key, value in result.items():
+        if isinstance(value, dict):
+            cells |= {f"{key}.{name}": part for name, part in value.items()}
+        elif value is not None or key == "error":
+            cells[key] = value
+    return cells

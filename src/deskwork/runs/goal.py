@@ -1,0 +1,56 @@
+"""`run --goal`: a flow in which the orchestrator plans over built-in agents."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from deskwork.errors import InputError
+from deskwork.nodes.starting import start
+from deskwork.runs.runner import Watcher
+from deskwork.runs.team import Team
+from deskwork.sources import is_table
+from deskwork.spec.agent import Agent
+from deskwork.spec.documents import read_yaml
+from deskwork.spec.flow import Flow
+from deskwork.state.run import Run
+from deskwork.store.runs import Options
+
+_AGENTS = [read_yaml(path, path.name).data for path in sorted(Path(__file__).with_name("goal_agents").glob("*.yaml"))]
+
+
+async def run_goal(
+    team: Team, goal: str, sources: Sequence[Path], seed: int | None, run_id: str | None, on_event: Watcher | None
+) -> Run:
+    if not goal.strip():
+        raise InputError("the goal is empty", 'say what you want, as in --goal "Summarise the sales by country"')
+    tables = [str(path) for path in sources if is_table(path)]
+    documents = [str(path) for path in sources if not is_table(path)]
+    agents = [Agent(**keys | ({} if tables else {"tools": []})) for keys in _AGENTS]
+    definition = team._define(_flow(goal, bool(tables), bool(documents)), agents)
+    given = {"goal": goal, "tables": tables, "documents": documents}
+    run = await start(team._desk, definition, given, seed, run_id, Options(own_flow=True))
+    return await team._runner.advance(run, on_event)
+
+
+def _flow(goal: str, tables: bool, documents: bool) -> Flow:
+    steps: dict[str, Any] = {}
+    if tables:
+        steps["tables"] = {
+            "tool": "describe_table",
+            "for_each": "${{ input.tables }}",
+            "input": {"file": "${{ item }}"},
+        }
+    if documents:
+        steps["documents"] = {
+            "tool": "read_file",
+            "for_each": "${{ input.documents }}",
+            "input": {"path": "${{ item }}"},
+        }
+    work = {
+        "plan": ["analyst", "writer"],
+        "input": {name: f"${{{{ steps.{name} }}}}" for name in steps} or None,
+        "bind": {"files": "${{ input.tables }}"} if tables else {},
+        # With no source there is nothing to hold a figure against, so each one goes to a person.
+        "check": {"facts": True, "critic": "critic"},
+    }
+    return Flow(name="goal", goal=goal, steps=steps | {"work": work}, output="${{ steps.work }}")

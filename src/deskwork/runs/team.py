@@ -1,0 +1,216 @@
+"""Team: the one entry to a project's runs, for Python, the command line and the server."""
+
+from collections.abc import Callable, Coroutine, Iterable, Mapping
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import Any, ParamSpec, Self, TypeVar
+
+from langgraph.types import Checkpointer
+
+from deskwork.errors import SpecError
+from deskwork.graphs.run import RunGraph, run_graph
+from deskwork.loop import Places, in_thread, run_sync
+from deskwork.models.roster import Roster
+from deskwork.nodes.decisions import decide
+from deskwork.nodes.desk import Desk
+from deskwork.nodes.recording import Recording
+from deskwork.nodes.starting import new_run, start
+from deskwork.runs.branching import branch
+from deskwork.runs.replay import first_difference
+from deskwork.runs.runner import Runner, Watcher
+from deskwork.sources import read_document
+from deskwork.spec.agent import Agent
+from deskwork.spec.base import spec_errors
+from deskwork.spec.definition import Definition, define
+from deskwork.spec.flow import Flow
+from deskwork.spec.project import Project, read_settings
+from deskwork.spec.settings import Settings
+from deskwork.spec.validation import Validator
+from deskwork.state.run import Review, Run
+from deskwork.store import reviews, runs, views
+from deskwork.store.database import Store
+from deskwork.store.runs import Options
+from deskwork.tools.registry import Registry, read_tools
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Folder = str | Path
+
+
+def _blocking(method: Callable[P, Coroutine[Any, Any, T]]) -> Callable[P, T]:
+    @wraps(method, assigned=("__doc__", "__module__"))
+    def blocking(*args: P.args, **kwargs: P.kwargs) -> T:
+        return run_sync(method(*args, **kwargs))
+
+    return blocking
+
+
+class Team:
+    """Agents, flows, tools and models, with the record of their runs in the folder .deskwork."""
+
+    def __init__(
+        self,
+        *,
+        agents: Iterable[Agent] = (),
+        flows: Iterable[Flow] = (),
+        tools: Iterable[Any] = (),
+        models: Mapping[str, Any] | None = None,
+        root: Folder = ".",
+        **settings: Any,
+    ) -> None:
+        """A team with no YAML. `settings` are the other keys of deskwork.yaml, such as `limits`."""
+        described = {alias: model for alias, model in (models or {}).items() if isinstance(model, dict)}
+        with spec_errors():
+            project = Project(Path(root).resolve(), Settings.model_validate(settings | {"models": described}))
+        self._assemble(
+            project, tools, {alias: model for alias, model in (models or {}).items() if alias not in described}
+        )
+        self._read_flows(agents, flows)
+
+    @classmethod
+    def load(
+        cls,
+        folder: Folder = ".",
+        *,
+        agents: Iterable[Agent] = (),
+        flows: Iterable[Flow] = (),
+        tools: Iterable[Any] = (),
+        models: Mapping[str, Any] | None = None,
+    ) -> Self:
+        """The project in a folder, validated. The other arguments add to it, or replace what has the same name."""
+        team = cls._without_flows(folder, tools, models)
+        team._read_flows(agents, flows)
+        return team
+
+    @classmethod
+    def _without_flows(cls, folder: Folder, tools: Iterable[Any] = (), models: Mapping[str, Any] | None = None) -> Self:
+        """Enough to go on with stored runs, which keep their own flows and agents whatever happens to the files."""
+        team = cls.__new__(cls)
+        project = read_settings(Path(folder).resolve())
+        team._assemble(project, [*read_tools(project.root), *tools], models)
+        return team
+
+    def _assemble(self, project: Project, tools: Iterable[Any], models: Mapping[str, Any] | None) -> None:
+        root, settings = project.root, project.settings
+        roster, registry = Roster(settings, models or {}, root), Registry(tools, settings, root)
+        self._project = project
+        self._desk = Desk(
+            root, settings, Store(root / ".deskwork"), roster, registry, Places(settings.limits.concurrency)
+        )
+        self._definitions: dict[str, Definition] = {}
+
+    def _read_flows(self, agents: Iterable[Agent] = (), flows: Iterable[Flow] = ()) -> None:
+        if self._project.documents:
+            self._project.read_agents_and_flows()
+        self._project = self._project.including(agents, flows)
+        self._validator(self._project).check_all()
+        self._definitions = {name: define(self._project, flow, read_document) for name, flow in self.flows.items()}
+
+    def _validator(self, project: Project) -> Validator:
+        models, tools = self._desk.models, self._desk.tools
+        return Validator(
+            project, models.models, models.unpriced, tools.names, lambda name: tools.local(name).parameters
+        )
+
+    def _define(self, flow: str | Flow, agents: Iterable[Agent] = ()) -> Definition:
+        if isinstance(flow, str):
+            return self._definitions[self._project.flow(flow).name]
+        project = self._project.including(agents, [flow])
+        self._validator(project).check_all()
+        return define(project, flow, read_document)
+
+    @cached_property
+    def _runner(self) -> Runner:
+        return Runner(self._desk)
+
+    @property
+    def agents(self) -> Mapping[str, Agent]:
+        return self._project.agents
+
+    @property
+    def flows(self) -> Mapping[str, Flow]:
+        return self._project.flows
+
+    def graph(self, flow: str, *, checkpointer: Checkpointer = None) -> RunGraph:
+        """The flow as a compiled LangGraph graph. Its input is {"input": ...}, and each input starts a run."""
+        return run_graph(self._desk, self._define(flow), checkpointer)
+
+    async def arun(
+        self,
+        flow: str | Flow,
+        input: Any = None,
+        *,
+        seed: int | None = None,
+        run_id: str | None = None,
+        on_event: Watcher | None = None,
+    ) -> Run:
+        """Runs a flow until it ends or needs a person. A known `run_id` continues that run."""
+        definition = self._define(flow) if isinstance(flow, str) else await in_thread(lambda: self._define(flow))
+        options = Options() if isinstance(flow, str) else Options(own_flow=True)
+        run = await start(self._desk, definition, input, seed, run_id, options)
+        return await self._runner.advance(run, on_event)
+
+    async def aresume(
+        self,
+        run_id: str,
+        decision: Mapping[str, Any] | None = None,
+        *,
+        by: str | None = None,
+        on_event: Watcher | None = None,
+    ) -> Run:
+        """Decides a review and goes on. With no decision, continues a run that failed or whose process died."""
+        store = self._desk.store
+        if decision is None:
+            await store.write(runs.reopen, run_id)
+        else:
+            await store.write(decide, run_id, decision, by)
+        return await self._runner.advance(await store.read(runs.get, run_id), on_event)
+
+    async def areplay(self, run_id: str, *, from_step: str | None = None, on_event: Watcher | None = None) -> Run:
+        """Runs today's project on the record, calling nothing, and gives the run with the first `difference`, if any.
+
+        With `from_step` it gives a new run instead, in which that step and those after it are live.
+        """
+        store = self._desk.store
+        recording = await store.read(Recording.read, run_id)
+        original = recording.run
+        if original.options.get("own_flow"):
+            definition = Definition.model_validate(await store.read(runs.definition, original.definition))
+        elif original.flow in self.flows:
+            definition = self._define(original.flow)
+        else:
+            raise SpecError(f"run {run_id} is of flow {original.flow!r}, which the project no longer has")
+        if from_step is None:
+            difference = await first_difference(self._runner, recording, definition, on_event)
+            return (await self.aget(run_id)).model_copy(update={"difference": difference})
+        run = new_run(self._desk, definition, original.input, original.seed)
+        return await self._runner.advance(await store.write(branch, recording, definition, from_step, run), on_event)
+
+    async def acancel(self, run_id: str) -> Run:
+        """Stops a run, in whichever process it is. It makes no further call."""
+        await self._desk.store.write(runs.cancel, run_id)
+        return await self.aget(run_id)
+
+    async def aget(self, run_id: str) -> Run:
+        return await self._desk.store.read(views.run, run_id)
+
+    async def aruns(self, *, limit: int = 50) -> list[Run]:
+        """The latest runs, newest first."""
+        return await self._desk.store.read(views.recent_runs, limit)
+
+    async def areviews(self) -> list[Review]:
+        """The open reviews of all runs, oldest first."""
+        return [review.shown() for review in await self._desk.store.read(reviews.all_open)]
+
+    async def atrace(self, run_id: str) -> list[dict[str, Any]]:
+        """Every call, check and review of a run, oldest first."""
+        return await self._desk.store.read(views.trace, run_id)
+
+    run = _blocking(arun)
+    resume = _blocking(aresume)
+    replay = _blocking(areplay)
+    cancel = _blocking(acancel)
+    get = _blocking(aget)
+    runs = _blocking(aruns)
+    reviews = _blocking(areviews)
+    trace = _blocking(atrace)

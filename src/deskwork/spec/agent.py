@@ -1,0 +1,44 @@
+"""An agent: one job description."""
+
+from typing import Any
+
+from pydantic import Field
+
+from deskwork.spec.base import Grants, Name, Spec, spec_errors
+from deskwork.spec.budget import Budget
+from deskwork.spec.schemas import Schema
+
+
+class Example(Spec):
+    input: Any
+    output: Any
+
+
+class Agent(Grants):
+    """A job description, as in agents/NAME.yaml."""
+
+    name: Name
+    """In a project, the name of the file."""
+    role: str = Field(min_length=1)
+    """What the agent does, addressed to it."""
+    title: str | None = None
+    never: list[str] = Field(default_factory=list)
+    """What is outside its job."""
+    files: list[str] = Field(default_factory=list)
+    """Reference text that it always sees, relative to the project."""
+    examples: list[Example] = Field(default_factory=list)
+    model: str = "default"
+    temperature: float = Field(0, ge=0, le=2)
+    max_tokens: int | None = Field(None, gt=0)
+    tools: list[str] = Field(default_factory=list)
+    """All that it can see or call."""
+    input_schema: Schema | None = None
+    """Fields that this does not name are removed from its input."""
+    output_schema: Schema | None = None
+    """Without one, the output is text."""
+    budget: Budget | None = None
+    """For all of its calls in one run."""
+
+    def __init__(self, **keys: Any) -> None:
+        with spec_errors():
+            super().__init__(**keys)

@@ -1,0 +1,188 @@
+"""Sandboxed Jinja expressions, and `${{ }}` templates made of them. Only what an author wrote is ever compiled."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from jinja2 import ChainableUndefined, StrictUndefined, TemplateSyntaxError, Undefined, UndefinedError, nodes
+from jinja2.environment import TemplateExpression
+from jinja2.runtime import Context
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from deskwork.errors import DeskworkError, SpecError, nearest
+from deskwork.state.plain import as_text, brief, plain
+
+Path = tuple[str | int, ...]
+MAX_REPEAT = 1_000_000
+
+
+class ExpressionError(DeskworkError):
+    """An expression cannot be evaluated on this run's data."""
+
+
+class Skipped(UndefinedError):
+    """An expression needed the output of a step that was skipped."""
+
+
+class _Missing(ChainableUndefined, StrictUndefined):
+    """An error wherever it is used, except that `a.b.c | default(1)` works."""
+
+    __slots__ = ()
+
+
+def skipped_output(step: str) -> Any:
+    return _Missing(hint=f"step {step!r} was skipped", exc=Skipped)
+
+
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "**"})
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return self.getitem(obj, attribute) if isinstance(obj, dict) else super().getattr(obj, attribute)
+
+    def getitem(self, obj: Any, argument: Any) -> Any:
+        if not isinstance(obj, dict):
+            return super().getitem(obj, argument)
+        if argument in obj:
+            return obj[argument]
+        return _Missing(f"there is no field {argument!r} ({nearest(str(argument), obj)})", obj, argument)
+
+    def call(self, context: Context, obj: Any, /, *args: Any, **kwargs: Any) -> Any:
+        # A dict's method is reached only by calling it, so `order.items` is always the field.
+        if isinstance(obj, _Missing) and isinstance(obj._undefined_obj, dict):
+            obj = super().getattr(obj._undefined_obj, str(obj._undefined_name))
+        return super().call(context, obj, *args, **kwargs)
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        for value, times in ((left, right), (right, left)):
+            if isinstance(value, str | list) and isinstance(times, int) and len(value) * times > MAX_REPEAT:
+                raise OverflowError("the result would be too long")
+        if operator == "**" and isinstance(left, int) and abs(right) * left.bit_length() > 4096:
+            raise OverflowError("the result would be too large")
+        return super().call_binop(context, operator, left, right)
+
+
+_SANDBOX = _Sandbox(undefined=_Missing)
+_SANDBOX.globals = {"range": _SANDBOX.globals["range"], "dict": dict}
+del _SANDBOX.filters["random"]  # a run has to replay
+
+
+@dataclass(frozen=True)
+class Expression:
+    source: str
+    reads: tuple[Path, ...]
+    """Each name that it reads, with the fields that follow it: ("steps", "order", "total")."""
+    _compiled: TemplateExpression
+
+    def value(self, names: Mapping[str, Any]) -> Any:
+        try:
+            return plain(_settled(self._compiled(names)))
+        except Skipped:
+            raise
+        except Exception as error:
+            raise ExpressionError(f"`{self.source}` cannot be evaluated: {error}") from None
+
+    def holds(self, names: Mapping[str, Any]) -> bool:
+        value = self.value(names)
+        if not isinstance(value, bool):
+            raise ExpressionError(
+                f"`{self.source}` cannot be evaluated: it gives {brief(repr(value), 60)}, not true or false",
+                "compare it with something",
+            )
+        return value
+
+
+def _settled(value: Any) -> Any:
+    if isinstance(value, Undefined):
+        value._fail_with_undefined_error()
+    if isinstance(value, Mapping):
+        return {key: _settled(part) for key, part in value.items()}
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [_settled(part) for part in value]
+    return value
+
+
+@lru_cache(maxsize=16384)
+def expression(source: str) -> Expression:
+    source = source.strip()
+    try:
+        compiled = _SANDBOX.compile_expression(source, undefined_to_none=False)
+        return Expression(source, tuple(_reads(_SANDBOX.parse(f"{{{{ {source} }}}}"))), compiled)
+    except (TemplateSyntaxError, RecursionError, SyntaxError) as error:
+        raise SpecError(f"`{brief(source)}` is not a valid expression: {error}") from None
+
+
+def condition(source: str | bool) -> Expression:
+    """A condition is written bare, but one whole `${{ }}` is understood too."""
+    parts = parts_of(str(source).strip())
+    return parts[0] if len(parts) == 1 and isinstance(parts[0], Expression) else expression(str(source))
+
+
+def _reads(node: nodes.Node) -> Iterator[Path]:
+    if path := _path(node):
+        yield path
+        return
+    for child in node.iter_child_nodes():
+        is_method = isinstance(node, nodes.Call) and child is node.node and isinstance(child, nodes.Getattr)
+        yield from _reads(child.node if is_method else child)  # type: ignore[attr-defined]
+
+
+def _path(node: nodes.Node) -> Path | None:
+    if isinstance(node, nodes.Name):
+        return None if node.name in _SANDBOX.globals else (node.name,)
+    if isinstance(node, nodes.Getattr) and (start := _path(node.node)):
+        return (*start, node.attr)
+    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const) and (start := _path(node.node)):
+        return (*start, node.arg.value)
+    return None
+
+
+@lru_cache(maxsize=16384)
+def parts_of(text: str) -> tuple[str | Expression, ...]:
+    parts: list[str | Expression] = []
+    while "${{" in text:
+        before, _, rest = text.partition("${{")
+        found, text = _leading_expression(rest)
+        parts += [before, found]
+    parts.append(text)
+    if len(parts) == 3 and not f"{parts[0]}{parts[2]}".strip():
+        return (parts[1],)
+    return tuple(parts)
+
+
+def _leading_expression(text: str) -> tuple[Expression, str]:
+    # `}}` can also stand inside an expression, so take the first one that ends a valid expression.
+    errors = []
+    for end in (index for index in range(len(text)) if text.startswith("}}", index)):
+        try:
+            return expression(text[:end]), text[end + 2 :]
+        except SpecError as error:
+            errors.append(error)
+    unclosed = SpecError("`${{` is never closed", "close it with `}}`, or write ${{ '${{' }} for the characters")
+    raise errors[0] if errors else unclosed
+
+
+def fill(template: Any, names: Mapping[str, Any]) -> Any:
+    """The template with its expressions evaluated. A value that is one whole `${{ }}` keeps its type."""
+    if isinstance(template, dict):
+        return {key: fill(part, names) for key, part in template.items()}
+    if isinstance(template, list):
+        return [fill(part, names) for part in template]
+    if not isinstance(template, str):
+        return template
+    values = [part if isinstance(part, str) else part.value(names) for part in parts_of(template)]
+    return values[0] if len(values) == 1 else "".join(map(as_text, values))
+
+
+def expressions_in(template: Any, keys: Path = ()) -> Iterator[tuple[Path, Expression]]:
+    """Every expression in a template, with the keys that lead to it."""
+    if isinstance(template, dict | list):
+        for key, part in template.items() if isinstance(template, dict) else enumerate(template):
+            yield from expressions_in(part, (*keys, key))
+    elif isinstance(template, str):
+        try:
+            parts = parts_of(template)
+        except SpecError as error:
+            raise error.under(*keys) from None
+        yield from ((keys, part) for part in parts if isinstance(part, Expression))

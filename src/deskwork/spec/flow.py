@@ -1,0 +1,166 @@
+"""A flow and its steps."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, Literal, Self, get_args
+
+from pydantic import Field, model_validator
+
+from deskwork.errors import SpecError
+from deskwork.spec.base import Grants, Name, Spec, fault, spec_errors
+from deskwork.spec.budget import Budget
+from deskwork.spec.expressions import Expression, Path, condition, expressions_in
+from deskwork.spec.schemas import Schema
+from deskwork.state.findings import Aspect, Severity
+
+Kind = Literal["agent", "tool", "human", "plan", "flow"]
+
+_ONLY_FOR: dict[str, tuple[Kind, ...]] = {
+    "check": ("agent", "plan"),
+    "bind": ("agent", "plan"),
+    "model": ("plan",),
+    "show": ("human",),
+    "auto_approve": ("human",),
+    "output_schema": ("agent", "human"),
+    "folders": ("tool",),
+    "hosts": ("tool",),
+    "secrets": ("tool",),
+}
+
+
+class Rule(Spec):
+    fail_if: str | bool
+    """A condition over `output`, its `text` and all that the step's other expressions can read."""
+    severity: Severity = "P1"
+    problem: str | None = None
+    """What the agent is told."""
+    suggestion: str = ""
+    check: Aspect = "compliance"
+
+
+class Check(Spec):
+    """The layers that a draft has to pass, in this order."""
+
+    tools: list[str] = Field(default_factory=list)
+    """Tools that the agent must really have called."""
+    rules: list[Rule] = Field(default_factory=list)
+    facts: bool = False
+    """Hold every figure against the sources."""
+    allow: list[float | str] = Field(default_factory=list)
+    """Figures that the agent is meant to make up: numbers, or words that label them."""
+    sources: Any = None
+    """What the draft is held against. By default, the step's input and tool results."""
+    critic: str | None = None
+    """An agent that reviews the draft."""
+    human: str | None = None
+    """An assignee who previews the draft."""
+
+
+class Step(Grants):
+    agent: str | None = None
+    """The agent that does `task` on `input`."""
+    tool: str | None = None
+    """The tool to call, with `input` as its arguments."""
+    human: str | None = None
+    """The assignee who is shown `input`."""
+    plan: list[str] | None = Field(None, min_length=1)
+    """The agents among whom the orchestrator splits `task`."""
+    flow: str | None = None
+    """Another flow, to run on `input`."""
+
+    task: str | None = None
+    """Plain text, never a template."""
+    input: Any = None
+    bind: dict[str, Any] = Field(default_factory=dict)
+    """Tool arguments that are fixed, and hidden from the model."""
+    check: Check | None = None
+    model: str | None = None
+    """The orchestrator's model."""
+    show: Any = None
+    """Evidence for the person, which cannot be edited."""
+    auto_approve: str | bool | None = None
+    output_schema: Schema | None = None
+    assignee: str | None = None
+    """Who gets this step's reviews."""
+
+    needs: list[str] = Field(default_factory=list)
+    """Steps to wait for, besides those that its expressions read."""
+    if_: str | bool | None = Field(None, alias="if")
+    """False skips the step."""
+    for_each: str | list[Any] | None = None
+    """Runs the step once per `item`, side by side."""
+    on_failure: Literal["fail", "review", "continue"] = "fail"
+    on_reject: Literal["stop", "continue"] = "stop"
+    retries: int = Field(0, ge=0, le=1000)
+    retry_interval: float = Field(0, ge=0)
+    """Seconds between tries."""
+    timeout: float | None = Field(None, gt=0)
+    """Seconds for one try."""
+    budget: Budget | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        kinds = [kind for kind in get_args(Kind) if getattr(self, kind) is not None]
+        if len(kinds) != 1:
+            has = " and ".join(kinds) or "none of them"
+            raise fault(f"a step needs exactly one of {', '.join(get_args(Kind))}; this has {has}", None, *kinds[1:2])
+        for key, allowed in _ONLY_FOR.items():
+            if getattr(self, key) not in (None, [], {}) and kinds[0] not in allowed:
+                raise fault(f"`{key}` has no meaning on a {kinds[0]} step", f"it is for {' and '.join(allowed)}", key)
+        return self
+
+    @property
+    def kind(self) -> Kind:
+        kind: Kind = next(kind for kind in get_args(Kind) if getattr(self, kind) is not None)
+        return kind
+
+    @property
+    def target(self) -> str:
+        """Who or what does the step."""
+        return "orchestrator" if self.plan else str(getattr(self, self.kind))
+
+    def expressions(self) -> Iterator[tuple[Path, Expression]]:
+        check = self.check or Check()
+        templates = {"for_each": self.for_each, "input": self.input, "bind": self.bind, "show": self.show}
+        yield from expressions_in(templates | {"check": {"sources": check.sources}})
+        conditions: dict[Path, str | bool | None] = {("if",): self.if_, ("auto_approve",): self.auto_approve}
+        conditions |= {("check", "rules", index, "fail_if"): rule.fail_if for index, rule in enumerate(check.rules)}
+        for keys, source in conditions.items():
+            try:
+                if source is not None:
+                    yield keys, condition(source)
+            except SpecError as error:
+                raise error.under(*keys) from None
+
+    def steps_read(self, *roots: str) -> list[str]:
+        """The steps that its expressions read through any of `steps`, `status` and `decision`."""
+        paths = (path for _, found in self.expressions() for path in found.reads)
+        return [str(path[1]) for path in paths if path[0] in roots and len(path) > 1]
+
+
+class Flow(Spec):
+    """A flow, as in flows/NAME.yaml."""
+
+    name: Name
+    """In a project, the name of the file."""
+    steps: dict[Name, Step] = Field(min_length=1)
+    goal: str | None = None
+    """Shown to every agent, unchanged."""
+    input_schema: Schema | None = None
+    assignee: str | None = None
+    """Who gets its reviews."""
+    budget: Budget | None = None
+    output: Any = None
+    """By default, the output of every step that has one, by name."""
+
+    def __init__(self, **keys: Any) -> None:
+        with spec_errors():
+            super().__init__(**keys)
+
+    @cached_property
+    def waits(self) -> dict[str, list[str]]:
+        """For each step, the steps that have to end before it starts."""
+        return {
+            name: list(dict.fromkeys([*step.needs, *step.steps_read("steps", "status", "decision")]))
+            for name, step in self.steps.items()
+        }

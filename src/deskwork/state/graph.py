@@ -1,0 +1,91 @@
+"""The state of the two graphs, and of a step between processes. All of it is plain JSON."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from deskwork.state.findings import Finding
+from deskwork.state.messages import Message, ToolCall
+from deskwork.state.reviews import Question
+from deskwork.state.run import Envelope, RunStatus, StepStatus
+
+TaskNode = Literal["worker", "tools", "critic"]
+Source = tuple[Literal["value", "input", "output", "brief"], Any]
+"""A value itself, the input or output of the step with this id, or what an author wrote for an [agent, task]."""
+
+
+class RunInput(TypedDict, total=False):
+    input: Any
+
+
+class RunState(RunInput, total=False):
+    run_id: str
+    status: RunStatus
+    output: Any
+    error: str | None
+    reviews: list[dict[str, Any]]
+    refused: str | None
+    """Why the last decision, or a change made to this state from outside, was refused."""
+    seal: str
+    """A digest of the keys that mirror the record, which shows when one was changed from outside."""
+
+
+class Feedback(TypedDict):
+    draft: Message
+    findings: list[Finding]
+
+
+class TaskState(TypedDict, total=False):
+    task_id: str
+    goal: str | None
+    input: Any
+    status: StepStatus
+    attempt: int
+    """The number of this draft, counted over all tries."""
+    sent_back: int
+    last_error: str | None
+    """Why the try before this one failed."""
+    feedback: Feedback | None
+    notes: list[str]
+    """What people wrote when they asked for another draft."""
+    earlier_turns: list[Message]
+    """The tool calls and results of earlier drafts in this try."""
+    turns: list[Message]
+    round: int
+    calls: list[ToolCall]
+    """Asked for by the last reply, and not all answered yet."""
+    results: list[dict[str, Any]]
+    """Each tool call of this try that was answered: its attempt, tool, arguments, and result or error."""
+    draft: Message
+    cut_off: bool
+    output: Any
+    edited: bool
+    """A person wrote the output."""
+    findings: list[Finding]
+    questions: list[Question]
+    stopped_in: TaskNode | None
+    """The node to run again once a question is answered, or a model is back."""
+    error: str | None
+    retry: bool
+    meta: dict[str, Any]
+
+
+class StepRecord(Envelope):
+    """An envelope, with what the scheduler needs to carry on in another process."""
+
+    tries: int = 1
+    failures: int = 0
+    """Failed tries since a person last set it going."""
+    revived: bool = False
+    """A person, or a retry of the step around it, started it again after it had failed."""
+    task: TaskState | None = None
+    questions: list[Question] = Field(default_factory=list)
+    plan: list[dict[str, Any]] | None = None
+    basis: list[Source] | None = None
+    """If a model made the output, what it was made from."""
+    after_rejection: bool = False
+
+    def as_event(self) -> dict[str, Any]:
+        shown = self.model_dump(include={"parent", "from_", "to", "status", "attempts", "error"})
+        return {"type": "step", "step": self.task_id, **shown}

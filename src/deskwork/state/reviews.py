@@ -1,0 +1,50 @@
+"""What a person is asked, and what they answer."""
+
+from typing import Any, Literal, NotRequired, cast
+
+from typing_extensions import TypedDict
+
+from deskwork.state.findings import Finding
+from deskwork.state.plain import digest
+
+Reason = Literal["approval", "preview", "send_backs", "confirm", "budget", "unknown_outcome", "failure"]
+DecisionType = Literal["approve", "edit", "retry", "reject"]
+
+ACCEPTED: dict[Reason, list[DecisionType]] = {
+    "approval": ["approve", "edit", "reject"],
+    "preview": ["approve", "edit", "retry", "reject"],
+    "send_backs": ["approve", "edit", "retry", "reject"],
+    "confirm": ["approve", "edit", "retry", "reject"],
+    "budget": ["approve", "edit", "reject"],
+    "unknown_outcome": ["edit", "retry", "reject"],
+    "failure": ["edit", "retry", "reject"],
+}
+
+
+class Details(TypedDict, total=False):
+    assignee: str | None
+    show: Any
+    findings: list[Finding]
+    value_schema: dict[str, Any] | None
+    decisions: list[DecisionType]
+
+
+class Question(Details):
+    key: str
+    """Names it within the run. The same question asked again, after a restart or in a replay, has the same key."""
+    reason: Reason
+    question: str
+    value: Any
+
+
+class Decision(TypedDict):
+    type: DecisionType
+    value: NotRequired[Any]
+    note: str | None
+    by: str | None
+
+
+def question(place: str, reason: Reason, text: str, value: Any, details: Details | None = None) -> Question:
+    # The value is part of the key, so a decision never covers something that the person did not see.
+    asked = {"key": digest([place, reason, value]), "reason": reason, "question": text, "value": value}
+    return cast(Question, {**asked, "decisions": ACCEPTED[reason], **(details or {})})

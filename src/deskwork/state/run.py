@@ -1,0 +1,80 @@
+"""A run as users see it, from Python and as JSON."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from deskwork.state.findings import Finding
+from deskwork.state.reviews import Reason
+
+RunStatus = Literal["queued", "running", "needs_human_review", "succeeded", "failed", "rejected", "cancelled"]
+StepStatus = Literal[
+    "pending", "running", "needs_human_review", "succeeded", "failed", "skipped", "missing", "rejected"
+]
+ENDED: tuple[RunStatus, ...] = ("succeeded", "failed", "rejected", "cancelled")
+
+
+class Usage(BaseModel):
+    calls: int = 0
+    """Model calls that were answered."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+
+
+class Envelope(BaseModel):
+    """What one step hands to the next."""
+
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    task_id: str
+    parent: str | None = None
+    from_: list[str] = Field(default_factory=list, alias="from")
+    """The steps that it waited for."""
+    to: str
+    """The agent, tool, assignee or flow that does it."""
+    goal: str | None = None
+    status: StepStatus = "pending"
+    input: Any = None
+    output: Any = None
+    attempts: int = 0
+    findings: list[Finding] = Field(default_factory=list)
+    error: str | None = None
+    meta: dict[str, Any] = Field(default_factory=dict)
+
+
+class Review(BaseModel):
+    id: str
+    run_id: str
+    step: str
+    reason: Reason
+    assignee: str | None
+    value: Any
+    """What there is to decide on: a draft, an input, a tool's arguments or a budget."""
+    question: str
+    show: Any = None
+    findings: list[Finding] = Field(default_factory=list)
+    value_schema: dict[str, Any] | None = None
+    """What an edit has to fit."""
+    decisions: list[str]
+    """The types of decision that it accepts."""
+    opened_at: str
+
+
+class Run(BaseModel):
+    run_id: str
+    flow: str
+    status: RunStatus
+    seed: int
+    input: Any
+    output: Any
+    error: str | None
+    steps: dict[str, Envelope]
+    reviews: list[Review]
+    """The open ones."""
+    usage: Usage
+    started_at: str
+    ended_at: str | None
+    replay_of: str | None = None
+    difference: str | None = None
+    """After a replay, the first thing that was not as recorded."""

@@ -1,0 +1,126 @@
+"""The journal: every call that a step makes, committed before it is made and again with its result.
+
+An entry is found by its step and position, never by order of arrival. A position may be tried more than once; its
+last entry is the one that counts.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sqlalchemy import Connection, bindparam, select
+
+from deskwork.state.plain import digest
+from deskwork.state.reviews import Decision, Question
+from deskwork.state.signals import OffRecord, Pause
+from deskwork.store.holds import Hold
+from deskwork.store.reviews import Decisions
+from deskwork.store.tables import journal, now
+
+Kind = Literal["model", "tool", "check"]
+Status = Literal["started", "finished", "failed", "unknown", "paused"]
+_UPDATE = journal.update().where(journal.c.id == bindparam("entry"))
+
+
+@dataclass(kw_only=True)
+class Entry:
+    run_id: str
+    step: str
+    position: str
+    """ATTEMPT.ROUND.WHAT, such as 2.0.critic or 1.3.call0."""
+    kind: Kind
+    name: str
+    request: Any
+    digest: str
+    agent: str | None = None
+    effect: str | None = None
+    status: Status = "started"
+    result: Any = None
+    """What came back or, unless it finished, why nothing did."""
+    calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+    started_at: str = field(default_factory=now)
+    ended_at: str | None = None
+    id: int | None = None
+
+    @property
+    def attempt(self) -> int:
+        return int(self.position.partition(".")[0])
+
+    def add(self, db: Connection) -> None:
+        row = {key: value for key, value in vars(self).items() if key != "id"}
+        self.id = db.execute(journal.insert(), row).lastrowid
+
+    def end(self, db: Connection, status: Status, result: Any) -> None:
+        self.status, self.result, self.ended_at = status, result, now()
+        if self.id is None:
+            self.add(db)
+        else:
+            changed = ("status", "result", "calls", "input_tokens", "output_tokens", "cost", "ended_at")
+            db.execute(_UPDATE, {"entry": self.id, **{key: getattr(self, key) for key in changed}})
+
+
+def entries(db: Connection, run_id: str, step: str | None = None) -> list[Entry]:
+    query = select(journal).where(journal.c.run_id == run_id).order_by(journal.c.id)
+    return [Entry(**row._mapping) for row in db.execute(query if step is None else query.where(journal.c.step == step))]
+
+
+class Journal:
+    """One step's part of the record: the calls that it has made, and the decisions made for it."""
+
+    def __init__(self, hold: Hold, step: str, known: list[Entry], decisions: Decisions, *, replaying: bool) -> None:
+        self.hold = hold
+        self.step = step
+        self.decisions = decisions
+        self.replaying = replaying
+        self.latest = {entry.position: entry for entry in known}
+        self.used: set[str] = set()
+
+    def recorded(self, position: str, request: Any) -> Entry | None:
+        """The entry that counts for a position. In a replay there has to be one, made with this very request."""
+        entry = self.latest.get(position)
+        self.used.add(position)
+        if self.replaying and (entry is None or entry.digest != digest(request)):
+            raise self.off_record(position, request)
+        return entry
+
+    def off_record(self, position: str, request: Any) -> OffRecord:
+        entry = self.latest.get(position)
+        return OffRecord(position, entry.request if entry else None, request)
+
+    def entry(self, position: str, kind: Kind, name: str, request: Any, agent: str | None) -> Entry:
+        """A new entry, which the caller stores."""
+        self.latest[position] = Entry(
+            run_id=self.hold.run_id,
+            step=self.step,
+            position=position,
+            kind=kind,
+            name=name,
+            request=request,
+            digest=digest(request),
+            agent=agent,
+        )
+        return self.latest[position]
+
+    async def note(self, position: str, kind: Kind, name: str, request: Any, status: Status, result: Any) -> None:
+        """Records, once, something that involved no call: a check's findings, or a call that was refused."""
+        self.used.add(position)
+        if position not in self.latest and not self.replaying:
+            entry = self.entry(position, kind, name, request, None)
+            await self.hold.record(lambda db: entry.end(db, status, result))
+
+    def decision(self, question: Question) -> Decision | None:
+        return self.decisions.by_key.get(question["key"])
+
+    def answer(self, question: Question) -> Decision:
+        """What a person decided. Until they have, and if they rejected it, the step stops here."""
+        decision = self.decision(question)
+        if decision is None or decision["type"] == "reject":
+            raise Pause(question)
+        return decision
+
+    def writes_before(self, attempt: int) -> list[Entry]:
+        """The writes that earlier drafts and tries of this step finished."""
+        finished = (entry for entry in self.latest.values() if entry.effect == "write" and entry.status == "finished")
+        return [entry for entry in finished if entry.attempt < attempt]

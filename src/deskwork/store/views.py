@@ -1,0 +1,66 @@
+"""The record, put together for people: a run, the list of runs, and a run's trace."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import Connection, func, select
+
+from deskwork.state.graph import StepRecord
+from deskwork.state.run import ENDED, Envelope, Run, Usage
+from deskwork.store import journal, reviews, runs, tables
+
+_USAGE = [func.coalesce(func.sum(tables.journal.c[name]), 0).label(name) for name in Usage.model_fields]
+
+
+def run(db: Connection, run_id: str) -> Run:
+    record = runs.get(db, run_id)
+    steps = {step.task_id: _envelope(step, record) for step in _in_tree_order(runs.read_steps(db, run_id))}
+    usage = db.execute(select(*_USAGE).where(tables.journal.c.run_id == run_id)).one()
+    return Run.model_validate(
+        vars(record)
+        | {"run_id": run_id, "steps": steps, "replay_of": record.options.get("replay_of")}
+        | {"reviews": [review.shown() for review in reviews.of_run(db, run_id, "open")]}
+        | {"usage": dict(usage._mapping) | {"cost": round(usage.cost, 10)}}
+    )
+
+
+def _envelope(step: StepRecord, run: runs.RunRecord) -> Envelope:
+    fields = {name: getattr(step, name) for name in Envelope.model_fields}
+    if run.status in ENDED and step.status in ("running", "needs_human_review"):
+        fields["status"] = "pending"
+    return Envelope.model_construct(**fields)
+
+
+def _in_tree_order(steps: dict[str, StepRecord]) -> Iterator[StepRecord]:
+    children = defaultdict(list)
+    for step in steps.values():
+        children[step.parent].append(step)
+
+    def under(parent: str | None) -> Iterator[StepRecord]:
+        for step in children[parent]:
+            yield step
+            yield from under(step.task_id)
+
+    return under(None)
+
+
+def recent_runs(db: Connection, limit: int) -> list[Run]:
+    ids = db.scalars(select(tables.runs.c.id).order_by(tables.runs.c.started_at.desc()).limit(limit)).all()
+    return [run(db, run_id) for run_id in ids]
+
+
+def trace(db: Connection, run_id: str) -> list[dict[str, Any]]:
+    """Every call, check and decision of a run, oldest first."""
+    runs.get(db, run_id)
+    hidden = ("id", "run_id", "digest")
+    calls = [
+        {key: value for key, value in vars(entry).items() if key not in hidden} for entry in journal.entries(db, run_id)
+    ]
+    decisions = [
+        {"step": review.step, "kind": "review", "name": review.question["reason"], "status": review.status}
+        | {"request": review.shown().model_dump(), "result": review.decision}
+        | {"started_at": review.opened_at, "ended_at": review.decided_at}
+        for review in reviews.of_run(db, run_id)
+    ]
+    return sorted([*calls, *decisions], key=lambda entry: str(entry["started_at"]))
