@@ -1,9 +1,17 @@
 """What the fact check says about a text."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Status = Literal["supported", "derived", "contradicted", "unsupported"]
+
+
+class Verdict(NamedTuple):
+    status: Status
+    evidence: str
+    expected: str | None = None
+    advice: str | None = None
+    """What to tell the writer, where swapping the figure for `expected` is not enough."""
 
 
 @dataclass(frozen=True)

@@ -1,51 +1,97 @@
 """The two ways in: figures for a reader, findings for a writer."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
-from deskwork.facts.result import Figure, Verification
+from deskwork.errors import InputError
+from deskwork.facts.amounts import Amount
+from deskwork.facts.citations import citations
+from deskwork.facts.claims import claims
+from deskwork.facts.context import Claim
+from deskwork.facts.dates import Calendar
+from deskwork.facts.numbers import Number, numbers
+from deskwork.facts.prose import Prose
+from deskwork.facts.result import Figure, Verdict, Verification
+from deskwork.facts.source import Source
+from deskwork.facts.words import narrow, terms
 from deskwork.state.findings import Finding
 
-_SCALES = {"k": 1e3, "m": 1e6, "bn": 1e9, "万": 1e4, "亿": 1e8}
-_NUMBER = re.compile(r"(?<![A-Za-z\d.])(\d+(?:,\d{3})*(?:\.(\d+))?)(万|亿|%|(?:k|m|bn)\b)?")
-
-
-def _numbers(text: str) -> Iterator[tuple[re.Match[str], float, float]]:
-    for match in _NUMBER.finditer(text):
-        scale = _SCALES.get(match[3], 1)
-        yield match, float(match[1].replace(",", "")) * scale, scale * 10 ** -len(match[2] or "")
-
-
-def _as_text(value: Any) -> str:
-    return value.read_text(encoding="utf-8") if isinstance(value, Path) else str(value)
+_AROUND = 40
 
 
 def verify(text: str, source: Any, *, allow: Sequence[str | float] = ()) -> Verification:
-    """Trace each figure in `text` to `source`: any JSON value, text or `Path`."""
-    written = json.dumps([source, list(allow)], ensure_ascii=False, default=_as_text).replace("\\n", " ")
-    known = [value for _, value, _ in _numbers(written)]
-    figures = []
-    for match, value, step in _numbers(text):
-        readings = (1, 100) if match[3] == "%" else (1,)
-        found = [cell for cell in known if any(abs(cell * times - value) <= step / 2 + 1e-9 for times in readings)]
-        evidence = f"the source has {found[0]:,.10g}" if found else "not in the source"
-        figures.append(Figure(match.start(), match.end(), match[0], "supported" if found else "unsupported", evidence))
-    return Verification(figures)
+    """Trace each figure in `text` to `source`, which is any JSON value, text or `Path`, or a list or dict of them.
+
+    `allow` lists what the writer may make up: a number allows that value, and a word the figures that it labels.
+    """
+    return Verification(
+        [
+            Figure(start, end, text[start:end], verdict.status, verdict.evidence, verdict.expected)
+            for start, end, verdict in _verdicts(text, source, allow)
+        ]
+    )
 
 
 def findings(text: str, source: Any, allow: Sequence[str | float] = ()) -> list[Finding]:
     """What a writer must mend: a contradicted figure is P0, an unsupported one P1."""
     return [
-        Finding(
-            severity="P1",
-            check="consistency",
-            location=text[max(figure.start - 30, 0) : figure.end + 20],
-            problem=f"{figure.text} is not in the source",
-            suggestion=f"Remove {figure.text}, or use a figure from the source",
-        )
-        for figure in verify(text, source, allow=allow).figures
-        if not figure.ok
+        _finding(text, start, end, verdict)
+        for start, end, verdict in _verdicts(text, source, allow)
+        if verdict.status in ("contradicted", "unsupported")
     ]
+
+
+def _verdicts(text: str, value: Any, allow: Sequence[str | float]) -> list[tuple[int, int, Verdict]]:
+    if not isinstance(text, str):
+        raise InputError(f"the text to verify is a {type(text).__name__}", "pass the text itself, as a string")
+    text = narrow(text)
+    source = Source(value, text)
+    allowed = [allow] if isinstance(allow, str | int | float) else allow
+    return sorted([*_figures(text, source, allowed), *citations(text, source)], key=lambda found: found[:2])
+
+
+def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterator[tuple[int, int, Verdict]]:
+    prose = Prose(source)
+    calendar = Calendar(source, prose)
+    for claim in claims(text, source.names):
+        figure, offset = claim.figure, claim.sentence.start
+        if isinstance(figure, Number):
+            amount = Amount(claim, figure, source, prose)
+            if claim.is_faint and not amount.is_measured:
+                continue
+            verdict = amount.verdict()
+        else:
+            verdict = calendar.verdict(claim, figure)
+        if verdict.status in ("contradicted", "unsupported"):
+            entry = next((entry for entry in allow if _allows(entry, claim)), None)
+            verdict = verdict if entry is None else Verdict("supported", f"allowed: {entry}")
+        yield offset + figure.start, offset + figure.end, verdict
+
+
+def _allows(entry: str | float, claim: Claim) -> bool:
+    written = narrow(str(entry)).strip()
+    values = [number.value for number in numbers(written) if number.end - number.start == len(written)]
+    if values:
+        said = [claim.figure] if isinstance(claim.figure, Number) else numbers(claim.text)
+        return len(said) == 1 and abs(abs(said[0].value) - abs(values[0])) < 1e-9
+    words = frozenset(terms(written))
+    return written == claim.text or (bool(words) and words <= claim.context.clause.terms)
+
+
+def _finding(text: str, start: int, end: int, verdict: Verdict) -> Finding:
+    written = text[start:end]
+    before = text[max(start - _AROUND, 0) : start].rpartition("\n")[2]
+    after = text[end : end + _AROUND // 2].partition("\n")[0]
+    if verdict.status == "contradicted":
+        problem = f"{written} is wrong; the source gives {verdict.expected} ({verdict.evidence})"
+        advice = f"Write {verdict.expected} instead of {written}"
+    else:
+        problem = f"{written} is not in the source"
+        advice = f"Remove {written}, or use a figure from the source"
+    return Finding(
+        severity="P0" if verdict.status == "contradicted" else "P1",
+        check="consistency",
+        location=f"{before}{written}{after}".strip(),
+        problem=problem,
+        suggestion=verdict.advice or advice,
+    )

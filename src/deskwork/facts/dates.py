@@ -1,0 +1,137 @@
+"""The verdict on a date or a time of day."""
+
+import re
+from functools import cached_property
+
+from deskwork.facts.context import Claim
+from deskwork.facts.lexicon import WEEKDAYS
+from deskwork.facts.numbers import Number
+from deskwork.facts.periods import Moment, Period, moments, rewritten_period, rewritten_time
+from deskwork.facts.prose import Prose
+from deskwork.facts.result import Verdict
+from deskwork.facts.source import Source
+from deskwork.facts.words import terms
+
+_ABSENT = Verdict("unsupported", "not in the source")
+
+
+class Calendar:
+    def __init__(self, source: Source, prose: Prose) -> None:
+        self.source, self.prose = source, prose
+
+    @cached_property
+    def periods(self) -> dict[Period, str]:
+        """Each period of the source, with a place where it stands."""
+        found: dict[Period, str] = {}
+        for table in self.source.tables:
+            for axis in (*table.periods, table.header_periods):
+                for period in axis.positions:
+                    found.setdefault(period, f"{table.place('', axis.name or 'header')} = {period}")
+        for claim, place in self.prose.claims:
+            figure = claim.figure
+            years = [Period(int(figure.value))] if isinstance(figure, Number) and figure.may_be_year else []
+            for period in figure.periods if isinstance(figure, Moment) else years:
+                found.setdefault(period, f"{place}{': ' if place else ''}“{claim.text}”")
+        return found
+
+    def verdict(self, claim: Claim, moment: Moment) -> Verdict:
+        return self._date(claim, moment) if moment.periods else self._time(claim, moment)
+
+    def _place(self, period: Period) -> str | None:
+        if period in self.periods:
+            return self.periods[period]
+        for known, place in self.periods.items():
+            # A source that says "on 7 May" leaves the year to be found elsewhere in it.
+            if period.covers(known) and (known.year or not period.year or self._place(Period(period.year))):
+                return place
+        return None
+
+    def _date(self, claim: Claim, moment: Moment) -> Verdict:
+        place = next(filter(None, map(self._place, moment.periods)), None)
+        written = moment.periods[0]
+        if (other := self._date_of_named_row(claim, moment)) and (written.day or not place):
+            return Verdict("contradicted", other[1], rewritten_period(claim.text, written, other[0]))
+        if place:
+            return Verdict("supported", place)
+        if place := self._closes(written):
+            return Verdict("derived", place)
+        if written.year and not any(written[1:]) and (found := self._as_amount(written.year)):
+            return Verdict("supported", found)
+        alike = [known for known in self.periods if list(map(bool, known[1:])) == list(map(bool, written[1:]))]
+        near = [known for known in alike if sum(bool(a and a != b) for a, b in zip(written, known, strict=True)) == 1]
+        if len(alike) <= 3 and len(alike := near) == 1 and any(written[1:]):
+            return Verdict("contradicted", self.periods[alike[0]], rewritten_period(claim.text, written, alike[0]))
+        return _ABSENT
+
+    def _closes(self, period: Period) -> str | None:
+        """A text may give the first or last day, or a quarter, of a period that the source names as a whole."""
+        if not period.is_edge:
+            return None
+        return next((f"within {place}" for known, place in self.periods.items() if known.covers(period)), None) or (
+            self._place(Period(period.year)) if period.quarter and period.year else None
+        )
+
+    def _as_amount(self, year: int) -> str | None:
+        for table in self.source.tables:
+            for measure in table.measures:
+                if year in measure.values and (cell := table.cell(measure.values.index(year), measure)):
+                    return cell.evidence
+        return None
+
+    def _date_of_named_row(self, claim: Claim, moment: Moment) -> tuple[Period, str] | None:
+        """The date of the one record that the sentence names, unless the text's date is in that record."""
+        for table in self.source.tables:
+            named = [axis.at(key) for axis in table.names for key in axis.named(claim.context.own) if _is_id(key)]
+            if len(named) != 1 or table.size == 1:
+                continue
+            dates = [(key, axis) for axis in table.periods for key in axis.positions if axis.at(key) & named[0]]
+            fits = any(period.covers(key) for key, _ in dates for period in moment.periods)
+            elsewhere = any(axis.find(moment.periods) for axis in table.periods)
+            if len(dates) == 1 and not fits and (elsewhere or not any(map(self._place, moment.periods))):
+                key, axis = dates[0]
+                return key, f"{table.place(table.row_name(min(named[0])), axis.name)} = {key}"
+        return None
+
+    def _time(self, claim: Claim, moment: Moment) -> Verdict:
+        quoted = [
+            (other, Verdict("supported", f"{place}{': ' if place else ''}“{other.sentence.text[:120].strip()}”"))
+            for other, place in self.prose.claims
+            if isinstance(other.figure, Moment) and set(other.figure.minutes).intersection(moment.minutes)
+        ]
+        for other, verdict in quoted:
+            if len((other.context.sentence.terms & claim.context.own.terms).difference(WEEKDAYS)) > 1:
+                return verdict
+        found = None
+        for place, text in self._named_times(claim):
+            times = [time.minutes[0] for time in moments(text) if time.minutes]
+            if set(times).isdisjoint(moment.minutes):
+                nearest = min(times, key=lambda time: min(abs(time - said) for said in moment.minutes))
+                return Verdict("contradicted", f"{place} = {text}", rewritten_time(claim.text, nearest))
+            found = found or Verdict("supported", f"{place} = {text}")
+        return found or next((verdict for _, verdict in quoted), _ABSENT)
+
+    def _named_times(self, claim: Claim) -> list[tuple[str, str]]:
+        """The cells with hours in them that are labelled with a weekday which the claim names."""
+        context = claim.context
+        days = context.clause.terms.intersection(WEEKDAYS)
+        # Days that the sentence comes back to are exceptions.
+        days -= {
+            day
+            for day in days
+            if len(days) > 2 and day in claim.sentence.text[claim.figure.end :].lower().partition(",")[2]
+        }
+        if context.sentence.say("except", "vary"):
+            return []
+        return [
+            (table.place(table.row_name(row), column), text)
+            for table in self.source.tables
+            for column, texts in table.texts.items()
+            for text, rows in texts.items()
+            if days and len(text) < 30 and len({time.minutes for time in moments(text) if time.minutes}) > 1
+            for row in rows[:7]
+            if days.intersection(terms(f"{column} {table.row_name(row)}"))
+        ]
+
+
+def _is_id(label: str) -> bool:
+    return bool(re.fullmatch(r"\S*\d\S*", label))

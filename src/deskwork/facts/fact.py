@@ -1,0 +1,77 @@
+"""A value that the source holds or implies, and whether a written number is a fair way to say it."""
+
+import math
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from deskwork.facts.numbers import Number
+
+Unit = Literal["plain", "amount", "count", "percent", "rate"]
+"""A `rate` may be a percentage or a fraction, since 0.04 under "growth" is either. An `amount` is neither."""
+
+
+class Fact(NamedTuple):
+    value: float
+    place: str
+    unit: Unit = "plain"
+    currency: str = ""
+    scales: tuple[float, ...] = (1,)
+    """What the value may be counted in: 1,000 in a table "in thousands"."""
+    formula: str = ""
+    """How it is worked out, with {} for each operand. Empty for a value that is written in the source."""
+    operands: tuple["Fact", ...] = ()
+    is_movement: bool = False
+    """Its sign says whether something rose or fell."""
+    is_quoted: bool = False
+    """Its place is a quotation, which shows the value."""
+
+    @property
+    def evidence(self) -> str:
+        value = f"{shown(self.value)}{'%' if self.unit == 'percent' else ''}"
+        if self.is_quoted and not self.operands:
+            return self.place
+        if not self.operands:
+            return f"{self.formula}{' of ' if self.formula else ''}{self.place} = {value}"
+        sums = self.formula.format(*(shown(operand.value) for operand in self.operands))
+        return f"{self.place}: {sums} = {value} ({'; '.join(operand.evidence for operand in self.operands[:4])})"
+
+    def readings(self, number: Number) -> list[float]:
+        """The value in the terms of `number`. There is none if they are different kinds of thing."""
+        value = self.value
+        if number.kind != "plain":
+            if self.unit in ("amount", "count") or self.currency or (self.unit == "plain" and abs(value) > 100):
+                return []
+            is_fraction = self.unit == "rate" or (self.unit == "plain" and abs(value) <= 1)
+            return [value, value * 100] if is_fraction else [value]
+        if self.unit == "percent" or (self.unit == "rate" and abs(value) <= 100):
+            return [] if number.currency or number.scale > 1 else [value]
+        if self.unit == "count" and number.currency:
+            return []
+        # A table "in thousands" may be quoted in full or as it stands.
+        return [value * scale for scale in self.scales] if number.scale > 1 else [value, value * self.scales[0]]
+
+    def nearest(self, number: Number) -> float:
+        return min(self.readings(number), key=lambda reading: distance(reading, number.value))
+
+    def fits(self, number: Number) -> bool:
+        low, high = number.bounds
+        return any(low <= abs(reading) <= high for reading in self.readings(number))
+
+
+def shown(value: float) -> str:
+    return f"{value:,.{4 if abs(value) < 100 else 2}f}".rstrip("0").rstrip(".") if abs(value) > 1e-3 else f"{value:g}"
+
+
+def distance(first: float, second: float) -> float:
+    return abs(math.log((abs(first) + 1e-3) / (abs(second) + 1e-3)))
+
+
+def chance(number: Number, facts: Iterable[Fact]) -> float:
+    """How likely a wrong number of this size and precision is to fit one of the facts all the same."""
+    size = abs(number.value)
+    low, high = size / 2 - number.step, size * 2 + number.step
+    near = {
+        round(abs(reading), 9) for fact in facts for reading in fact.readings(number) if low <= abs(reading) <= high
+    }
+    least, most = number.bounds
+    return (len(near) - 1) * (most - least) / (high - max(low, 0))

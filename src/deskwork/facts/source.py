@@ -1,0 +1,155 @@
+"""Whatever a text is held against, read once into tables and passages."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from deskwork.errors import InputError
+from deskwork.facts.grids import Columns, columns_of, split_text
+from deskwork.facts.periods import Period, split_period
+from deskwork.facts.records import Part, parts
+from deskwork.facts.tables import Table
+from deskwork.facts.units import currencies_in, scales_in
+from deskwork.facts.words import Neighbours, narrow, neighbours, terms
+from deskwork.sources import is_table, read_document, read_table
+from deskwork.state.plain import MAX_NESTING, plain
+
+_DIGITS = re.compile(r"\d+(?:\.\d+)?")
+_MODEL = re.compile(r"\b([A-Z]{2,})-?(\d+(?:\.\d+)?)")
+_EARLIER = ("previous", "last", "before", "compared", "comparison", "baseline")
+
+
+class Passage(NamedTuple):
+    place: str
+    text: str
+
+
+class Source:
+    def __init__(self, value: Any, draft: str) -> None:
+        """`draft` is the text to be checked. Of a huge column of labels, only those that it names are indexed."""
+        self.tables: list[Table] = []
+        self.notes: list[Passage] = []
+        self._draft = draft.casefold()
+        try:
+            self._read(value, "")
+        except RecursionError:
+            raise InputError(f"a source is nested more than {MAX_NESTING} levels deep", "flatten it") from None
+        self._share_scales()
+        self._date_columns()
+
+    def _read(self, value: Any, title: str) -> None:
+        for part in parts(value, title):
+            if part.is_table:
+                self._read_table(part)
+            elif isinstance(part.content, str):
+                self._read_text(part.content, part.title)
+            elif isinstance(part.content, Path):
+                self._read_file(part.content)
+            elif isinstance(part.content, int | float):
+                self._read({part.title: part.content}, "")
+            elif part.content is not None:
+                self._read({part.title: plain(part.content)}, "")
+
+    def _read_file(self, path: Path) -> None:
+        if path.suffix.lower() != ".json" and is_table(path):
+            self._read(list(read_table(path).rows()), "")
+        else:
+            self._read_text(read_document(path), path.name)
+
+    def _read_text(self, text: str, title: str) -> None:
+        if text.lstrip().startswith(("{", "[")):
+            with suppress(ValueError):
+                return self._read(json.loads(text), "")
+        for piece in split_text(text):
+            if not isinstance(piece, str):
+                self._read_table(Part("", piece, is_table=True))
+            elif piece.strip():
+                self.notes.append(Passage(title, narrow(piece)))
+        return None
+
+    def _read_table(self, part: Part) -> None:
+        columns: Columns
+        if isinstance(part.content, Mapping):
+            columns, notes = dict(part.content), list(part.content)
+            for name, cells in part.content.items():
+                if len(cells) == 1 and isinstance(cells[0], str) and ("\n" in cells[0] or cells[0][:1] in ("{", "[")):
+                    self._read_text(columns.pop(name)[0], name)
+        else:
+            columns, notes = columns_of(part.content)
+        self.tables.append(Table(part.title.strip(), columns, self._draft))
+        self.notes += [Passage(part.title, narrow(note)) for note in notes]
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """All the source's text: its prose, its headers and its text cells."""
+        cells = (
+            Passage(table.place(table.row_name(rows[0]) if len(text) < 40 else "", column), narrow(text))
+            for table in self.tables
+            for column, texts in table.texts.items()
+            for text, rows in texts.items()
+        )
+        return [*self.notes, *cells]
+
+    @cached_property
+    def currencies(self) -> list[str]:
+        written = (
+            cell.currency for table in self.tables for measure in table.measures for cell in measure.written.values()
+        )
+        named = (currency for passage in self.passages for currency in currencies_in(passage.text))
+        return list(dict.fromkeys(filter(None, (*written, *named))))
+
+    @cached_property
+    def names(self) -> frozenset[Neighbours]:
+        """The digits that are part of a name, such as SET OF 3 TINS or customer 12431."""
+        return frozenset(self._names())
+
+    def _names(self) -> Iterator[Neighbours]:
+        for passage in self.passages:
+            yield from ((name.lower(), digits, "") for name, digits in _MODEL.findall(passage.text))
+        for table in self.tables:
+            for axis in table.names:
+                for label in axis.nameable:
+                    if label.isdigit():
+                        yield from ((word, label, "") for word in terms(axis.name))
+                    elif len(label) < 60 and _reads_as_name(label):
+                        yield from (neighbours(label, *digits.span()) for digits in _DIGITS.finditer(label))
+
+    def _share_scales(self) -> None:
+        """ "In thousands" may be written anywhere, and an accounting table often leaves it to another page."""
+        stated = [scale for passage in self.passages for scale in scales_in(passage.text)]
+        for table in self.tables:
+            is_statement = len(table.header_periods.positions) > 1 or any(
+                cell.currency for measure in table.measures for cell in measure.written.values()
+            )
+            unstated = (1e3, 1e6) if is_statement and table.size > 1 else ()
+            own = scales_in(" | ".join([*(measure.name for measure in table.measures), *table.texts]))
+            is_own = own and (is_statement or not any(measure.scale for measure in table.measures))
+            table.scales = tuple(dict.fromkeys((*own, 1) if is_own else (*stated, 1, *unstated)))
+
+    def _date_columns(self) -> None:
+        """Beside {"period": "2024-03", "previous_period": "2024-02"}, `previous` is February and `total` is March."""
+        dated: dict[bool, set[Period]] = {True: set(), False: set()}
+        for table in self.tables:
+            for name, texts in table.texts.items() if table.size == 1 else ():
+                rest, periods = split_period(next(iter(texts), "")[:40])
+                if periods and not rest and not periods[0].day:
+                    dated[not set(_EARLIER).isdisjoint(name.casefold().replace(".", "_").split("_"))].add(periods[0])
+        if len(dated[True]) == len(dated[False]) == 1:
+            for table in self.tables:
+                if any(measure.says(*_EARLIER) for measure in table.measures):
+                    for measure in table.measures:
+                        measure.period = measure.period or min(dated[measure.says(*_EARLIER)])
+                    vars(table).pop("header_periods", None)
+
+
+def _reads_as_name(label: str) -> bool:
+    """As against a short remark or an amount with its unit, whose figures are claims like any other."""
+    words = re.findall(r"[A-Za-z]{2,}", label)
+    if not words:
+        return bool(re.match(r"[^\W\d]", label)) and len(label) < 20 and not re.search("[，。]", label)
+    is_capitalised = sum(word[0].isupper() for word in words) * 2 > len(words)
+    return is_capitalised and (len(words) > 1 or not label[0].isdigit())

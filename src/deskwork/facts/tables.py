@@ -1,0 +1,291 @@
+"""Any table as measures and axes: columns of numbers, and the names and periods that say what each one is."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from deskwork.facts.axes import Names, Periods, positions_of
+from deskwork.facts.fact import Fact, Unit
+from deskwork.facts.lexicon import COUNTED, GENERIC, RATES
+from deskwork.facts.numbers import Number, numbers
+from deskwork.facts.periods import Period, column_periods, moments, split_period
+from deskwork.facts.units import currency_in, scale_in
+from deskwork.facts.words import narrow, stem, stems, terms
+
+MANY_LABELS = 2000
+"""Past this many in a column, only labels that the text writes out in full are looked at."""
+
+_PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
+_BLANK = re.compile(r"(?i)\W*(?:n/?a|nm|nan|null|none|nil)?\W*")
+_ID = re.compile(
+    r"(?:(?<![A-Za-z])(?i:id|no|code|sku|zip|phone)|[a-z](?:I[Dd]|No|Code)|(?i:(?:order|invoice|ticket|account|part|serial|tracking)[ _]?number)|号|编码)\.?$"
+)
+_YEAR = re.compile(r"(?i)year|date|season|period|年")
+_TOTAL = re.compile(r"(?i)\s*(?:(?:grand |sub-?)?total\b|all$|合计|总计|小计)")
+_COUNTED, _RATES = stems(COUNTED), stems(RATES)
+_VAGUE = stems(
+    GENERIC | {"previous", "current", "last", "this", "period", "month", "year", "week", "change", "percent"}
+)
+_LONGEST_LABEL = 200
+
+
+@dataclass(eq=False)
+class Measure:
+    name: str
+    values: Sequence[float | None]
+    written: Mapping[int, Number] = field(default_factory=dict)
+    """The cells that came as text with a unit of their own, such as 4% or $1.2m."""
+    period: Period | None = None
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self.name, characters=True))
+
+    @cached_property
+    def unit(self) -> Unit:
+        return unit_of(self.terms, all(value is None or value % 1 == 0 for value in self.values[:200]))
+
+    @cached_property
+    def currency(self) -> str:
+        return currency_in(self.name)
+
+    @cached_property
+    def scale(self) -> float | None:
+        return scale_in(self.name)
+
+    @cached_property
+    def is_vague(self) -> bool:
+        return frozenset(terms(split_period(self.name)[0])) <= _VAGUE
+
+    def says(self, *words: str) -> bool:
+        return any(stem(word) in self.terms for word in words)
+
+
+def unit_of(name: frozenset[str], is_whole: bool) -> Unit:
+    if name & _RATES and not (stem("share") in name and name & stems(frozenset({"number", "per", "price"}))):
+        return "rate"
+    is_money = name & stems(frozenset({"value", "amount", "sale", "price", "cost", "total"}))
+    return "count" if is_whole and name & _COUNTED and not is_money else "plain"
+
+
+class Table:
+    def __init__(self, title: str, columns: Mapping[str, Sequence[Any]], draft: str) -> None:
+        self.title = title
+        self.size = max(map(len, columns.values()), default=0)
+        self.measures: list[Measure] = []
+        self.names: list[Names] = []
+        self.periods: list[Periods] = []
+        self.texts: dict[str, dict[str, list[int]]] = {}
+        """The text cells of each column, with their rows."""
+        self.scales: tuple[float, ...] = (1,)
+        self._columns = columns
+        self._totals: dict[tuple[frozenset[int], Measure], tuple[float, int]] = {}
+        self._distinct: dict[tuple[frozenset[int], str], int] = {}
+        self._row_names: dict[int, str] = {}
+        self._cells: dict[tuple[int, Measure], Fact | None] = {}
+        self.selections: dict[Any, frozenset[int]] = {}
+        for name, cells in columns.items():
+            self._add(name, cells, draft)
+        self._add_takings()
+
+    def _add(self, name: str, cells: Sequence[Any], draft: str) -> None:
+        kinds = set(map(type, cells))
+        if _ID.search(name) or _holds_years(name, cells):
+            cells = [None if cell is None else str(cell).removesuffix(".0") for cell in cells]
+        elif kinds <= {int, float, type(None)}:
+            if kinds != {type(None)}:
+                self._add_measure(name, cells, {})
+            return
+        else:
+            cells = self._take_numbers(name, cells)
+        if positions := positions_of([cell if cell and isinstance(cell, str) else None for cell in cells]):
+            self._add_labels(name, positions, draft)
+
+    def _add_measure(self, name: str, values: Sequence[float | None], written: Mapping[int, Number]) -> None:
+        finite = [value if value is not None and abs(value) < 1e100 else None for value in values]
+        self.measures.append(Measure(name, finite, written, next(iter(split_period(name)[1]), None)))
+
+    def _take_numbers(self, name: str, cells: Sequence[Any]) -> Sequence[Any]:
+        """Makes a measure of a column that is mostly numbers, and returns the cells that are left."""
+        sample = [cell for cell in cells[:: self.size // 50 + 1] if cell is not None and not is_blank(cell)]
+        if sum(read_cell(cell) is not None for cell in sample) * 2 < max(len(sample), 1):
+            return cells
+        known = {cell: read_cell(cell) for cell in dict.fromkeys(cells)}
+        read = [known[cell] for cell in cells]
+        written = {row: cell for row, cell in enumerate(read) if isinstance(cell, Number)}
+        self._add_measure(name, [cell.value if isinstance(cell, Number) else cell for cell in read], written)
+        return [cell if value is None and not is_blank(cell) else None for cell, value in zip(cells, read, strict=True)]
+
+    def _add_labels(self, name: str, positions: dict[str, list[int]], draft: str) -> None:
+        labels = list(positions)
+        sample = [label for label in labels[:: len(labels) // 30 + 1] if len(label) <= _LONGEST_LABEL]
+        dated = [split_period(label) for label in sample if split_period(label)[1] and not _ID.search(name)]
+        only_dates = len(dated) * 2 > len(sample) and not any(len(terms(rest)) > 1 for rest, _ in dated)
+        if dated and (only_dates or len(labels) <= 100):
+            periods: dict[Period, list[int]] = {}
+            for label, period in column_periods([label for label in labels if len(label) <= _LONGEST_LABEL]).items():
+                periods.setdefault(period, []).extend(positions[label])
+            self.periods.append(Periods(name, periods))
+        if len(labels) > MANY_LABELS:
+            labels = [] if only_dates else [label for label in labels if label.casefold() in draft]
+        self.texts[name] = {label: positions[label] for label in labels}
+        if not only_dates and (short := [label for label in labels if len(label) <= _LONGEST_LABEL]):
+            self.names.append(Names(name, positions, short))
+
+    def _add_takings(self) -> None:
+        """Invoice lines often hold a quantity and a price, while a report speaks of their product."""
+        quantity = next((measure for measure in self.measures if measure.says("quantity", "units")), None)
+        price = next((measure for measure in self.measures if measure.says("price")), None)
+        if quantity and price and quantity.unit == "count":
+            pairs = zip(quantity.values, price.values, strict=True)
+            values = [None if count is None or each is None else count * each for count, each in pairs]
+            takings = Measure(f"{quantity.name} × {price.name}", values)
+            takings.terms, takings.unit, takings.currency = (
+                stems(frozenset({"sale", "amount"})),
+                "plain",
+                price.currency,
+            )
+            self.measures.append(takings)
+
+    @cached_property
+    def headers(self) -> Names:
+        """The measures, by their names less any period."""
+        names = [
+            "sales" if " × " in measure.name and not measure.says("price") else split_period(measure.name)[0]
+            for measure in self.measures
+        ]
+        return Names("", positions_of(names))
+
+    @cached_property
+    def header_periods(self) -> Periods:
+        return Periods("", positions_of([measure.period for measure in self.measures]))
+
+    @cached_property
+    def total_rows(self) -> frozenset[int]:
+        """Rows that add up others: those called a total and, in an accounting table, those with no name."""
+        if self.size > MANY_LABELS:
+            return frozenset()
+        found = [
+            row for axis in self.names for label, rows in axis.positions.items() if _TOTAL.match(label) for row in rows
+        ]
+        labels = next(iter(self._columns.values()), ())
+        return frozenset(
+            found + [row for row, label in enumerate(labels) if label == "" and self.header_periods.positions]
+        )
+
+    @cached_property
+    def rows(self) -> frozenset[int]:
+        return frozenset(range(self.size))
+
+    @cached_property
+    def shared_terms(self) -> frozenset[str]:
+        """Words in every header, which a writer need not repeat."""
+        labels = self.headers.positions
+        return frozenset(term for term, found in self.headers.by_term.items() if len(found) == len(labels) > 1)
+
+    def distinct(self, rows: frozenset[int], column: str) -> int:
+        if (rows, column) not in self._distinct:
+            self._distinct[rows, column] = len(set(map(self._columns[column].__getitem__, rows)) - {None, ""})
+        return self._distinct[rows, column]
+
+    def row_name(self, row: int) -> str:
+        if row not in self._row_names:
+            self._row_names[row] = self._row_name(row)
+        return self._row_names[row]
+
+    def _row_name(self, row: int) -> str:
+        names = [self._columns[name][row] for name in self.texts if name != "currency"]
+        known = [str(name) for name in names if name is not None and 0 < len(str(name)) <= _LONGEST_LABEL // 2]
+        known = [name for name in dict.fromkeys(known) if not any(name != other and name in other for other in known)]
+        return ", ".join(known[:3]) or f"row {row + 1}" if self.size > 1 else ""
+
+    def place(self, rows: str, column: str) -> str:
+        column = ".".join(filter(None, (self.title, column.strip()))) or "value"
+        return f"{column} for {rows}" if rows else column
+
+    def cell(self, row: int, measure: Measure) -> Fact | None:
+        if (row, measure) not in self._cells:
+            self._cells[row, measure] = self._cell(row, measure)
+        return self._cells[row, measure]
+
+    def _cell(self, row: int, measure: Measure) -> Fact | None:
+        value = measure.values[row]
+        if value is None:
+            return None
+        name = self.row_name(row)
+        unit, scale, currency = measure.unit, measure.scale, measure.currency or self._currency(row)
+        if written := measure.written.get(row):
+            unit = "percent" if written.kind != "plain" else "plain" if written.currency else unit
+            scale, currency = 1 if written.scale > 1 else scale, written.currency or currency
+        if unit == "plain" and not currency and _RATES.intersection(terms(name, characters=True)):
+            unit = "rate" if abs(value) <= 100 and not self.header_periods.positions else unit
+        if unit == "plain" and measure.says("change") and self._has_rates:
+            unit = "amount"
+        scales = (scale,) if scale else self.scales
+        currency = currency if unit in ("plain", "amount") else ""
+        return Fact(value, self.place(name, measure.name), unit, currency, scales)
+
+    @cached_property
+    def _has_rates(self) -> bool:
+        return any(measure.unit == "rate" and measure.says("change") for measure in self.measures)
+
+    def _currency(self, row: int) -> str:
+        return currency_in(str(self._columns[self._currency_column][row])) if self._currency_column else ""
+
+    @cached_property
+    def _currency_column(self) -> str | None:
+        return next((name for name in self.texts if re.search("(?i)currency|币种|货币", name)), None)
+
+    def cells(self, rows: Iterable[int], measures: Sequence[Measure]) -> Iterator[Fact]:
+        return (cell for row in sorted(rows) for measure in measures if (cell := self.cell(row, measure)))
+
+    def total(self, rows: frozenset[int], measure: Measure, name: str, *, mean: bool = False) -> Fact | None:
+        """The sum or mean of some rows, leaving out any that are totals themselves."""
+        if len(rows) == 1:
+            return self.cell(min(rows), measure)
+        if self.total_rows:
+            rows = rows - self.total_rows or rows
+        if (rows, measure) not in self._totals:
+            values = [value for value in map(measure.values.__getitem__, rows) if value is not None]
+            self._totals[rows, measure] = math.fsum(values), len(values)
+        total, count = self._totals[rows, measure]
+        first = next(filter(None, (self.cell(row, measure) for row in rows)), None) if count else None
+        if first is None or count == 1:
+            return first
+        place = f"{self.place(name, measure.name)} ({count:,} rows)"
+        unit = "amount" if first.unit == "plain" and not mean else first.unit
+        return first._replace(
+            unit=unit, value=total / count if mean else total, place=place, formula="mean" if mean else "sum"
+        )
+
+
+def _holds_years(name: str, cells: Sequence[Any]) -> bool:
+    sample = [str(cell) for cell in cells[:50] if cell is not None]
+    years = [cell for cell in sample if re.fullmatch(r"(?:1[6-9]|20)\d\d", cell)]
+    return len(years) * 2 > len(sample) and (not name.strip() or bool(_YEAR.search(name)))
+
+
+def is_blank(cell: Any) -> bool:
+    return isinstance(cell, str) and _BLANK.fullmatch(cell) is not None
+
+
+def read_cell(cell: Any) -> float | Number | None:
+    """The number that is the whole of a cell, if any. Accountants write -7 as (7)."""
+    if isinstance(cell, int | float):
+        return None if isinstance(cell, bool) else cell
+    if not isinstance(cell, str) or len(cell) > 40:
+        return None
+    if _PLAIN.fullmatch(cell):
+        return float(cell)
+    text = re.sub(r"(?<=[\d%]) ?(?:\([a-z\d]\)|[*†]+)$", "", narrow(cell).strip())
+    bare = re.sub(r"[()]|(?<=[$£€¥(-]) +| +(?=[)%])", "", text)
+    found = numbers(bare)
+    if len(found) != 1 or found[0].spelled or (found[0].start, found[0].end) != (0, len(bare)):
+        return None
+    number = found[0]
+    if moments(bare) or re.match(r"0\d", bare):
+        return None
+    return number.negated() if "(" in text else number

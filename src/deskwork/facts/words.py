@@ -1,0 +1,81 @@
+"""Text as terms, so that a sentence and a label can be compared whatever their case, endings or language."""
+
+import re
+from functools import lru_cache
+
+from deskwork.facts.lexicon import CARDINALS, HAN, ORDINALS, STOP_WORDS, SYNONYMS, either
+
+_HAN_SYNONYMS = re.compile(f"({either(frozenset(word for word in SYNONYMS if not word.isascii()))})")
+_TOKEN = re.compile(rf"[{HAN}]+|\d+|%|[A-Z]{{2,}}s?(?![a-z])|[^\W\d_{HAN}][^\W\d_A-Z{HAN}]*")
+_ARTICLE = re.compile(r"^\W*A (?=[a-z])")
+_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w\w[^sui])s$")
+_IS_HAN = re.compile(f"[{HAN}]")
+# Chinese text often holds full-width digits and signs. Each maps to one character, so places are kept.
+_NARROW = str.maketrans("０１２３４５６７８９％．￥＄￡－−＋～：／（）\u00a0’", "0123456789%.¥$£--+~:/()\u202f'")
+
+
+Neighbours = tuple[str, str, str]
+_WORD_BEFORE = re.compile(rf"([a-z]+|[{HAN}])[ -]?$")
+_WORD_AFTER = re.compile(rf"[ -]?([a-z]+|[{HAN}])")
+
+
+def neighbours(text: str, start: int, end: int) -> Neighbours:
+    """A number with the word on each side of it, which is enough to know "SET OF 3 TINS" again."""
+    before = _WORD_BEFORE.search(text[max(start - 30, 0) : start].lower())
+    after = _WORD_AFTER.match(text[end : end + 30].lower())
+    return before[1] if before else "", text[start:end], after[1].removesuffix("s") if after else ""
+
+
+def narrow(text: str) -> str:
+    return text.translate(_NARROW)
+
+
+def is_han(text: str) -> bool:
+    return _IS_HAN.match(text) is not None
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    word = word.casefold()
+    if number := ORDINALS.get(word) or CARDINALS.get(word):
+        return str(number)
+    short = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _ENDING.sub("", word)
+    short = SYNONYMS.get(word) or SYNONYMS.get(short) or short
+    return short.removesuffix("e") if len(short) > 4 else short
+
+
+def stems(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(map(stem, words))
+
+
+def terms(text: str, *, characters: bool = False) -> list[str]:
+    """Stems of words, and pairs of Chinese characters. A sentence asks for single `characters` too."""
+    found: list[str] = []
+    for token in _TOKEN.findall(_ARTICLE.sub("", text)):
+        if is_han(token):
+            for piece in filter(None, _HAN_SYNONYMS.split(token)):
+                found += _han_terms(piece, characters)
+        elif token.casefold() not in STOP_WORDS or (token.isupper() and token in (text, token[0])):
+            found.append(stem(token))
+    return found
+
+
+def _han_terms(piece: str, characters: bool) -> list[str]:
+    if piece in SYNONYMS:
+        return [stem(piece)]
+    pairs = [piece[place : place + 2] for place in range(len(piece) - 1)]
+    singles = [character for character in piece if character not in STOP_WORDS]
+    return pairs + singles if characters or not pairs else pairs
+
+
+def abbreviates(short: str, words: list[str]) -> bool:
+    """Whether `short` could stand for one of the words (pts, qtr), or for the initials of several (FG, CAC)."""
+    if not (2 <= len(short) <= 4 and short.isascii() and short.isalpha()):
+        return False
+    initials = "".join(word[0] for word in words)
+    if len(words) > 1 and (short in initials or short[:-1] == initials[:2]):
+        return True
+    if short[:-1] in words:
+        return True
+    letters = ".*".join(short)
+    return any(len(word) > len(short) and re.match(letters, word) for word in words)
