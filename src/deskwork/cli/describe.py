@@ -103,7 +103,8 @@ def _happened(entry: dict[str, Any]) -> str:
     if entry["kind"] == "tool":
         return f"{name}({brief(entry['request']['arguments'], 80)}) {status}: {brief(result)}"
     if status != "finished":
-        return f"{entry['agent']} {status}: {brief((result or {}).get('error') or (result or {}).get('question', ''), 200)}"
+        why = (result.get("error") or result.get("question")) if result else "no answer was recorded"
+        return f"{entry['agent']} {status}: {brief(why, 200)}"
     said = result["text"] or f"calls {', '.join(call['name'] for call in result['calls']) or 'nothing'}"
     tokens = f"{'about ' * result['estimated']}{entry['input_tokens']}+{entry['output_tokens']} tokens"
     return f"{entry['agent']} ({tokens}): {brief(said)}"

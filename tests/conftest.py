@@ -1,0 +1,46 @@
+import pytest
+from endpoint import Endpoint
+from scripted import ScriptedModel
+
+from deskwork import Agent, Flow, Team
+
+
+@pytest.fixture(autouse=True)
+def no_real_provider(monkeypatch):
+    for name in ("DESKWORK_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY", "LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2"):
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
+def model():
+    scripted = ScriptedModel()
+    yield scripted
+    assert scripted.replies == []
+
+
+@pytest.fixture
+def endpoint():
+    server = Endpoint()
+    yield server
+    server.stop()
+    assert server.replies == []
+
+
+@pytest.fixture
+def make_team(tmp_path, model):
+    """make_team(steps) has the flow "main", the agents "writer" and "reviewer", and the scripted model.
+
+    Teams made in one test share a folder, so a second one stands for a new process.
+    """
+
+    def make(steps, *, flow=None, agents=None, flows=(), models=None, **settings):
+        described = {"writer": {"role": "You write."}, "reviewer": {"role": "You review."}} | (agents or {})
+        return Team(
+            root=tmp_path,
+            agents=[Agent(name=name, **keys) for name, keys in described.items()],
+            flows=[Flow(name="main", steps=steps, **(flow or {})), *flows],
+            models={"default": model} | (models or {}),
+            **settings,
+        )
+
+    return make
