@@ -18,7 +18,7 @@ def test_bars_are_to_scale_and_a_negative_one_points_left():
 
 def test_a_comparison_has_a_legend_and_every_figure():
     svg = chart("bar", ["华东"], {"11月": [12040.5], "10月": [9000]}, title="销售额")
-    assert [text.text for text in drawn(svg, "text")] == ["销售额", "11月", "10月", "华东", "12,040", "9,000"]
+    assert [text.text for text in drawn(svg, "text")] == ["销售额", "11月", "10月", "华东", "12,041", "9,000"]
 
 
 def test_a_missing_value_is_a_gap_in_the_line():

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from typing import Any, Literal
 
@@ -133,7 +134,9 @@ def _lines(labels: list[str], series: Series, top: float) -> dict[str, Any]:
     return {
         "lines": lines[::-1],  # the first series is drawn last, on top
         "ticks": [{"y": up(tick), "figure": text, "zero": not tick} for tick, text in zip(ticks, figures, strict=True)],
-        "labels": [{"x": across(at), "text": labels[at]} for at in range(0, len(labels), every)],
+        "labels": [
+            {"x": across(at), "text": labels[at]} for at in range((len(labels) - 1) % every, len(labels), every)
+        ],
         "left": round(left),
         "radius": 2.5 if len(labels) <= 40 else 1,
         "height": bottom + 26,
@@ -155,7 +158,8 @@ def _figure(value: float, among: list[float]) -> str:
     largest = max(map(abs, among)) or 1
     most = max(0, 3 - math.floor(math.log10(largest)))
     places = next(n for n in range(most + 1) if all(round(other, n) == round(other, most) for other in among))
-    return f"{value:z,.{places}f}"
+    # Halves round up, as in a spreadsheet.
+    return f"{Decimal(str(value)).scaleb(places).to_integral_value(ROUND_HALF_UP).scaleb(-places):z,.{places}f}"
 
 
 def _length(text: str) -> float:

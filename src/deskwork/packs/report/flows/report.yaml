@@ -35,15 +35,28 @@ steps:
     agent: writer
     for_each: ${{ steps.outline.sections }}
     task: Write these facts as one paragraph.
-    input: ${{ item.facts | join(' ') }}
+    input: ${{ item.brief }}
     check:
       facts: true
+      rules: &plain_facts
+        - fail_if: >-
+            ['because', 'due to', 'driven by', 'thanks to', 'attributed', '由于', '因为', '得益于']
+            | select('in', text | lower) | reject('in', steps.outline.sections | lower) | list != []
+          problem: The facts give no cause, so give none.
+        - fail_if: "'$' in text and '$' not in steps.outline.sections | string"
+          problem: The amounts are not in dollars. Leave out the $ sign.
+        # 一 is the first of the Chinese characters.
+        - fail_if: steps.load.language == 'zh' and text | max < '一'
+          problem: 请用中文写。
   polish:
     agent: editor
-    task: Sum this up in two sentences.
-    input: ${{ steps.draft | join(' ') }}
+    task: >-
+      Shorten this to three sentences: the total, how it changed, and which name changed most.
+      Keep the wording and the language.
+    input: ${{ steps.draft[:2] | join(' ') }}
     check:
       facts: true
+      rules: *plain_facts
   deliver:
     tool: deliver_report
     input:

@@ -17,8 +17,16 @@ best: "The highest {measure} since {first} was {amount}, in {period}."
 is_best: "That is the highest {measure} of any period from {first} on."
 joint: "joint "
 largest: "{name} had the {joint}highest {measure} in {now}, at {amount}."
-largest_rise: "{name} had the {joint}largest rise in {measure} from {before}, up by {amount}."
-largest_fall: "{name} had the {joint}largest fall in {measure} from {before}, down by {amount}."
+second: "Next came {name}, at {amount}."
+largest_rise: "Compared with {before}, {name} had the {joint}largest rise, up by {amount}."
+largest_fall: "Compared with {before}, {name} had the {joint}largest fall, down by {amount}."
+
+# The working behind a fact.
+all_rows: all rows
+group_rows: "the rows where {column} is {name}"
+sum: "The sum of {value} over {rows} in {period} is {total}."
+difference: "The sum of {value} over {rows}: {current} in {now} − {previous} in {before} = {change}."
+ratio: " {part} ÷ {whole} = {rate}."
 
 no_rows: "The table has no rows for {period}."
 incomplete: "The table covers only part of {period}: its dates run from {first} to {last}."

@@ -17,8 +17,16 @@ best: "{first}以来，{measure}最高的是{period}，为{amount}。"
 is_best: "这是{first}以来的最高水平。"
 joint: 并列
 largest: "{now}{measure}{joint}最高的是{name}，为{amount}。"
+second: "其次是{name}，为{amount}。"
 largest_rise: "比{before}增加{joint}最多的是{name}，增加{amount}。"
 largest_fall: "比{before}减少{joint}最多的是{name}，减少{amount}。"
+
+# 每条事实的算法。
+all_rows: 所有行
+group_rows: "{column}为“{name}”的行"
+sum: "{period}{rows}的“{value}”之和为 {total}。"
+difference: "{rows}的“{value}”之和：{now} {current} − {before} {previous} = {change}。"
+ratio: " {part} ÷ {whole} = {rate}。"
 
 no_rows: "表中没有{period}的记录。"
 incomplete: "{period}的数据不完整：表中日期从 {first} 到 {last}。"

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from deskwork import ToolContext, tool, verify
 
-from .outline import Outline
+from .outline import Outline, Section
 from .words import TEMPLATES, Words
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#~$&!]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
@@ -20,15 +20,17 @@ def deliver_report(
     file: str, language: str, outline: Outline, summary: str, texts: list[str], charts: list[str], context: ToolContext
 ) -> dict[str, str]:
     """Write report.md with its charts, and report.html, into the run's folder."""
+    # A small model sometimes answers <input> with <output>.
+    summary, *texts = (re.sub(r"</?(input|output)>", "", text).strip() for text in (summary, *texts))
+    labels = {row[0] for section in outline.sections for row in section.table.rows}
     sections = [
-        {**dict(section), "text": text, "pieces": list(_traced(text, section.facts)), "svg": svg}
+        {**dict(section), "text": text, "pieces": list(_traced(text, [section], labels)), "svg": svg}
         for section, text, svg in zip(outline.sections, texts, charts, strict=True)
     ]
-    facts = [fact for section in outline.sections for fact in section.facts]
     parts = {
         **dict(outline),
         "sections": sections,
-        "summary": {"text": summary, "pieces": list(_traced(summary, facts))},
+        "summary": {"text": summary, "pieces": list(_traced(summary, outline.sections, labels))},
         "file": Path(file).name,
         "language": language,
         "say": Words(language).say,
@@ -50,14 +52,23 @@ def _options() -> dict[str, Any]:
     return {"loader": loader, "undefined": StrictUndefined, "trim_blocks": True, "lstrip_blocks": True}
 
 
-def _traced(text: str, facts: list[str]) -> Iterator[dict[str, Any]]:
+def _traced(text: str, sections: list[Section], labels: set[str]) -> Iterator[dict[str, Any]]:
     """The text in pieces, where each figure is a piece with its evidence."""
+    # The digits in "March 2024" or "Set of 6 tins" are part of a name, and need no tracing.
+    names = [found.span() for label in labels for found in re.finditer(re.escape(label), text)]
+    facts = [fact for section in sections for fact in section.facts]
     position = 0
-    for figure in sorted(verify(text, " ".join(facts)).figures, key=lambda figure: figure.start):
-        if figure.start >= position:
-            yield {"text": text[position : figure.start], "evidence": None}
-            yield {"text": text[figure.start : figure.end], "evidence": figure.evidence, "confirmed": figure.ok}
-            position = figure.end
+    for figure in verify(text, [section.brief for section in sections]).figures:
+        if figure.ok and any(start <= figure.start and figure.end <= end for start, end in names):
+            continue
+        quoted = [fact for fact in facts if fact.text in figure.evidence]
+        behind = next((fact for fact in [*quoted, *facts] if figure.text in fact.text), None) or next(
+            iter(quoted), None
+        )
+        evidence = behind.working if behind and figure.status == "supported" else figure.evidence
+        yield {"text": text[position : figure.start], "evidence": None}
+        yield {"text": text[figure.start : figure.end], "evidence": evidence, "confirmed": figure.ok}
+        position = figure.end
     yield {"text": text[position:], "evidence": None}
 
 

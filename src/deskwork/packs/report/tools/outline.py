@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 from deskwork import tool
 
@@ -24,11 +24,23 @@ class Sheet(BaseModel):
     foot: list[str] = []
 
 
+class Fact(BaseModel):
+    text: str
+    working: str
+    """The rows and the arithmetic behind it."""
+
+
 class Section(BaseModel):
     title: str
-    facts: list[str]
+    facts: list[Fact]
     chart: dict[str, Any]
     table: Sheet
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def brief(self) -> str:
+        """All that the section's writer is given, and all that its text is checked against."""
+        return " ".join(fact.text for fact in self.facts).replace("。 ", "。")
 
 
 class Outline(BaseModel):
@@ -91,35 +103,40 @@ class _Outliner:
         return found
 
     def overview(self) -> Section:
-        overall, amount = self.overall, self.words.amount
-        facts = [self.say("total", amount=amount(overall.current))]
-        if not self.quality.previous.rows:
-            facts.append(self.say("no_rows", period=self.before))
-        else:
-            way = "rose" if overall.change > 0 else "fell" if overall.change < 0 else "level"
-            rate = percent(abs(overall.change), overall.previous)
-            change = amount(abs(overall.change))
-            change = self.say("with_rate", amount=change, rate=rate) if rate else change
-            facts.append(self.say(way, change=change, previous=amount(overall.previous)))
         trend = {self.words.period(parse_period(code)): total for code, total in self.totals.trend.items()}
-        known = {name: total for name, total in trend.items() if total is not None}
-        if len(known) > 2:
-            best = max(known, key=known.__getitem__)
-            phrase = "is_best" if best == self.now else "best"
-            facts.append(self.say(phrase, first=next(iter(trend)), period=best, amount=amount(known[best])))
         values = [None if total is None else float(total) for total in trend.values()]
         chart = {
             "kind": "line" if len(trend) > 3 else "bar",
             "labels": list(self.totals.trend),
             "series": {self.scope.measure: values},
         }
-        rows, last = [], None
-        for name, total in trend.items():
+        rows = []
+        for (name, total), last in zip(trend.items(), [None, *trend.values()], strict=False):
             rate = None if total is None or last is None else percent(total - last, last, signed=True)
             rows.append([name, "–" if total is None else self.words.number(total), rate or "–"])
-            last = total
         head = [self.say(f"{self.scope.current.kind}_heading"), self.say("measure"), self.say("change_rate")]
-        return Section(title=self.say("overview"), facts=facts, chart=chart, table=Sheet(head=head, rows=rows[::-1]))
+        table = Sheet(head=head, rows=rows[::-1])
+        return Section(title=self.say("overview"), facts=self._overall_facts(trend), chart=chart, table=table)
+
+    def _overall_facts(self, trend: dict[str, Decimal | None]) -> list[Fact]:
+        overall, amount = self.overall, self.words.amount
+        rows = self.words.say("all_rows")
+        total = self.say("total", amount=amount(overall.current))
+        facts = [Fact(text=total, working=self._sum(rows, self.now, overall.current))]
+        if self.quality.previous.rows:
+            way = "rose" if overall.change > 0 else "fell" if overall.change < 0 else "level"
+            rate = percent(abs(overall.change), overall.previous)
+            change = amount(abs(overall.change))
+            change = self.say("with_rate", amount=change, rate=rate) if rate else change
+            working = self._difference(rows, overall) + self._ratio(abs(overall.change), overall.previous)
+            facts.append(Fact(text=self.say(way, change=change, previous=amount(overall.previous)), working=working))
+        known = {name: total for name, total in trend.items() if total is not None}
+        if len(known) > 2:
+            best = max(known, key=known.__getitem__)
+            phrase = "is_best" if best == self.now else "best"
+            text = self.say(phrase, first=next(iter(trend)), period=best, amount=amount(known[best]))
+            facts.append(Fact(text=text, working=self._sum(rows, best, known[best])))
+        return facts
 
     def breakdown(self, breakdown: Breakdown) -> Section:
         groups, overall = breakdown.groups, self.overall
@@ -143,32 +160,48 @@ class _Outliner:
             table=Sheet(head=head, rows=rows, foot=self._row(self.say("all"), overall)),
         )
 
-    def _group_facts(self, breakdown: Breakdown) -> list[str]:
-        groups, amount = breakdown.groups, self.words.amount
+    def _group_facts(self, breakdown: Breakdown) -> list[Fact]:
+        """The runner-up is given too, or a small model says "followed by" of whichever name comes next."""
+        groups, amount, facts = breakdown.groups, self.words.amount, []
 
-        def fact(phrase: str, group: Group, figure: str, rivals: list[Decimal]) -> str:
+        def rows(group: Group) -> str:
+            return self.words.say("group_rows", column=breakdown.column, name=self._name(group))
+
+        def add(phrase: str, group: Group, figure: str, working: str, *, tied: bool) -> None:
             name = " ".join(self._name(group).split())[:_NAME_CHARACTERS]
-            joint = self.words.say("joint") if rivals.count(rivals[groups.index(group)]) > 1 else ""
-            return self.words.say(
-                phrase,
-                name=name,
-                amount=figure,
-                joint=joint,
-                measure=self.scope.measure,
-                now=self.now,
-                before=self.before,
-            )
+            parts = {"measure": self.scope.measure, "now": self.now, "before": self.before}
+            text = self.words.say(phrase, name=name, amount=figure, joint=self.words.say("joint") * tied, **parts)
+            facts.append(Fact(text=text, working=working))
 
+        levels = [group.current for group in groups]
         first, share = groups[0], self._share(groups[0])
         figure = self.say("with_share", amount=amount(first.current), share=share) if share else amount(first.current)
-        facts = [fact("largest", first, figure, [group.current for group in groups])]
+        working = self._sum(rows(first), self.now, first.current) + self._ratio(first.current, self.overall.current)
+        add("largest", first, figure, working, tied=levels.count(first.current) > 1)
+        for second in groups[1:2]:
+            working = self._sum(rows(second), self.now, second.current)
+            add("second", second, amount(second.current), working, tied=False)
         if self.quality.previous.rows and len(groups) > 1:
-            changes = [group.change for group in groups]
-            if (rise := max(changes)) > 0:
-                facts.append(fact("largest_rise", groups[changes.index(rise)], amount(rise), changes))
-            if (fall := min(changes)) < 0:
-                facts.append(fact("largest_fall", groups[changes.index(fall)], amount(-fall), changes))
+            for phrase, sign in (("largest_rise", 1), ("largest_fall", -1)):
+                moves = [sign * group.change for group in groups]
+                if (most := max(moves)) > 0:
+                    mover = groups[moves.index(most)]
+                    add(phrase, mover, amount(most), self._difference(rows(mover), mover), tied=moves.count(most) > 1)
         return facts
+
+    def _sum(self, rows: str, period: str, total: Decimal) -> str:
+        return self.say("sum", value=self.scope.value, rows=rows, period=period, total=self.words.number(total))
+
+    def _difference(self, rows: str, group: Group) -> str:
+        current, previous, change = map(self.words.number, (group.current, group.previous, group.change))
+        parts = {"current": current, "previous": previous, "change": change}
+        return self.say("difference", value=self.scope.value, rows=rows, **parts)
+
+    def _ratio(self, part: Decimal, whole: Decimal) -> str:
+        rate = percent(part, whole)
+        return (
+            self.say("ratio", part=self.words.number(part), whole=self.words.number(whole), rate=rate) if rate else ""
+        )
 
     def _name(self, group: Group) -> str:
         return group.name or self.say("blank")
