@@ -1,5 +1,7 @@
 """The commands that make, check and serve a project, and the fact check alone."""
 
+import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from textwrap import indent
@@ -100,4 +102,6 @@ def mcp() -> None:
     """Serve the project's flows as MCP tools, on standard input and output."""
     from deskwork.runs.mcp_server import serve_flows
 
-    serve_flows(session.team())
+    with redirect_stdout(sys.stderr):  # a project's tools may print as they are imported
+        team = session.team()
+    serve_flows(team)
