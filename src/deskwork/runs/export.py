@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 from deskwork.errors import InputError
 from deskwork.state.plain import as_text
 from deskwork.state.run import Run
-from deskwork.tools.builtin.files import _cell, _replacing
+from deskwork.tools.builtin.files import csv_cell, replacing
 
 EXCEL_CELL = 32_767
 
@@ -37,7 +37,7 @@ class Export:
         self._spool.write(json.dumps(result, ensure_ascii=False).encode() + b"\n")
 
     def write(self) -> None:
-        with self._spool, _replacing(self.path) as file:
+        with self._spool, replacing(self.path) as file:
             self._spool.seek(0)
             self._writers[self.path.suffix.lower()](file)
 
@@ -55,7 +55,7 @@ class Export:
     def _csv(self, file: BinaryIO) -> None:
         # Without the mark, Excel reads UTF-8 in the machine's own code page.
         text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-        csv.writer(text).writerows(map(_cell, row) for row in self._rows())
+        csv.writer(text).writerows(map(csv_cell, row) for row in self._rows())
         text.detach()
 
     def _xlsx(self, file: BinaryIO) -> None:

@@ -59,7 +59,7 @@ def write_file(path: str, content: str | list[Any] | dict[str, Any], context: To
     """Save text, or rows as a .csv, .json or .jsonl file. A name with no folder goes into this run's outputs."""
     target = _writable(path, context)
     data = _encoded(content, target.suffix.lower())
-    with _replacing(target) as file:
+    with replacing(target) as file:
         file.write(data)
     return {"path": _shown(target, context), "bytes": len(data)}
 
@@ -69,7 +69,7 @@ def copy_file(path: str, to: str, context: ToolContext) -> dict[str, Any]:
     """Copy a file to another name, or into a folder if `to` ends with a slash."""
     source = existing(path, context)
     target = _writable(to + source.name if to.endswith("/") else to, context)
-    with _replacing(target) as file, source.open("rb") as original:
+    with replacing(target) as file, source.open("rb") as original:
         shutil.copyfileobj(original, file)
     return {"path": _shown(target, context), "bytes": target.stat().st_size}
 
@@ -108,7 +108,7 @@ def _files_under(top: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _replacing(target: Path) -> Iterator[BinaryIO]:
+def replacing(target: Path) -> Iterator[BinaryIO]:
     """Whoever watches the folder sees the old file or the new one, and never a part."""
     partial = target.with_name(f".{uuid4().hex}.partial")
     try:
@@ -153,11 +153,11 @@ def _table(content: str | list[Any] | dict[str, Any], separator: str) -> str:
     if not all(isinstance(row, list) for row in rows):
         raise ToolError("these are not the rows of a table", "give a list of objects, or a list of lists")
     text = io.StringIO()
-    csv.writer(text, delimiter=separator).writerows([_cell(value) for value in row] for row in rows)
+    csv.writer(text, delimiter=separator).writerows([csv_cell(value) for value in row] for row in rows)
     return text.getvalue()
 
 
-def _cell(value: Any) -> str:
+def csv_cell(value: Any) -> str:
     text = "" if value is None else as_text(value)
     # Excel splits at semicolons in much of Europe, so a formula can also start after one.
     return ";".join(
