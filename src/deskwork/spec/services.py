@@ -55,7 +55,9 @@ class McpSettings(Spec):
     effects: dict[str, Literal["read", "idempotent", "write"]] = Field(default_factory=dict)
     """The effect of single tools, whatever the server says."""
     timeout: float = Field(60, gt=0)
-    """Seconds for the server to start, and for each call."""
+    """Seconds for each call."""
+    start_timeout: float = Field(30, gt=0)
+    """Seconds for the server to start, and again for it to list its tools."""
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:

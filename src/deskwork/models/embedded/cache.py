@@ -66,9 +66,16 @@ def _download(repository: str, patterns: list[str], *, show_progress: bool) -> P
     from tqdm import tqdm
 
     class Progress(tqdm):  # type: ignore[misc]
-        def __init__(self, *args: object, **options: object) -> None:
+        """The hub draws three bars for one download. This keeps the one with the total size."""
+
+        def __init__(self, *args: object, desc: str = "", **options: object) -> None:
             options.pop("name", None)
-            super().__init__(*args, **{**options, "disable": not show_progress, "leave": False, "mininterval": 1})
+            hidden = not show_progress or desc.startswith(("Downloading bytes", "Fetching"))
+            options |= {"desc": "Downloading", "disable": hidden, "leave": False, "mininterval": 1}
+            super().__init__(*args, **options)
+
+        def set_description(self, *args: object) -> None:
+            pass
 
     try:
         return Path(snapshot_download(repository, allow_patterns=patterns, tqdm_class=Progress))

@@ -58,7 +58,7 @@ def calculate(expression: str) -> dict[str, Any]:
     except ZeroDivisionError:
         raise ToolError("the expression divides by zero") from None
     except decimal.Overflow:
-        raise ToolError("a number in the expression is larger than 1e100") from None
+        raise ToolError("a number in the expression is too large: the limit is 1e101") from None
     except decimal.InvalidOperation:
         raise ToolError("the expression has no value, as with 0 / 0 or the root of a negative number") from None
     except (RecursionError, MemoryError):

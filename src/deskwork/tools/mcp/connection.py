@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 import httpx2
 from mcp import Client
@@ -17,6 +17,7 @@ from deskwork.tools.mcp.link import Link
 from deskwork.tools.services import OutcomeUnknown
 
 T = TypeVar("T")
+Limit = Literal["timeout", "start_timeout"]
 SIGN_OF_LIFE_SECONDS = 10
 
 logger = logging.getLogger("deskwork")
@@ -32,25 +33,29 @@ class Connection:
         self._may_be_hung = False
         self._opening = asyncio.Lock()
 
-    async def ask(self, what: str, request: Callable[[Client], Awaitable[T]], *, resend: bool = True) -> T:
+    async def ask(
+        self, what: str, request: Callable[[Client], Awaitable[T]], limit: Limit = "timeout", *, resend: bool = True
+    ) -> T:
         """Raises ToolError if the server cannot have acted on the request, and OutcomeUnknown if it can."""
         link, client = await self._opened()
         subject = f"MCP server {self.name!r}"
+        seconds = getattr(self.settings, limit)
         try:
-            async with asyncio.timeout(self.settings.timeout):
+            async with asyncio.timeout(seconds):
                 return await request(client)
         except TimeoutError:
             self._may_be_hung = True
-            cause = f"{subject} did not answer {what} within {self.settings.timeout:g} s"
-            raise OutcomeUnknown(link.explained(cause), "if it needs longer, raise its `timeout`") from None
+            cause = f"{subject} did not answer {what} within {seconds:g} s"
+            raise OutcomeUnknown(link.explained(cause), f"if it needs longer, raise its `{limit}`") from None
         except SessionNotFoundError:
             # The server has restarted, and turned the request away unread.
             link.ended = True
             if resend:
-                return await self.ask(what, request, resend=False)
+                return await self.ask(what, request, limit, resend=False)
             raise ToolError(f"{subject} keeps losing its session") from None
-        except MCPError as error:
-            unsent = isinstance(error.__cause__, httpx2.ConnectError) or error.code == METHOD_NOT_FOUND
+        except Exception as error:
+            unknown_method = isinstance(error, MCPError) and error.code == METHOD_NOT_FOUND
+            unsent = unknown_method or isinstance(error.__cause__, httpx2.ConnectError)
             cause = link.explained(f"{subject} failed on {what}: {error}")
             raise (ToolError if unsent else OutcomeUnknown)(cause) from None
 
@@ -67,14 +72,14 @@ class Connection:
             self._may_be_hung = False
             link = self._link = self._link or Link(self.settings, self._root)
         try:
-            async with asyncio.timeout(self.settings.timeout):
+            async with asyncio.timeout(self.settings.start_timeout):
                 client = await link.client()
         except Exception as error:
             if self._link is link:
                 self._link = None
             await link.close()
             timed_out = isinstance(error, TimeoutError)
-            reason = f"it did not answer within {self.settings.timeout:g} s" if timed_out else str(error)
+            reason = f"it did not answer within {self.settings.start_timeout:g} s" if timed_out else str(error)
             raise ToolError(
                 link.explained(f"MCP server {self.name!r} could not be opened: {reason or type(error).__name__}"),
                 f"check mcp.{self.name} in deskwork.yaml",

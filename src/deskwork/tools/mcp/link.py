@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import contextvars
+import logging
 import os
 import sys
 import tempfile
@@ -23,6 +24,8 @@ from deskwork.tools.services import secret, unlogged_addresses, without_secrets
 ERROR_OUTPUT_BYTES = 2000
 
 _open: set["Link"] = set()
+# Or else Python prints the SDK's traceback for each stray line that a server writes, such as a banner.
+logging.getLogger("mcp.client").addHandler(logging.NullHandler())
 
 
 class Link:

@@ -39,7 +39,7 @@ class McpTool(SchemaTool):
 
 async def offered_tools(connection: Connection) -> dict[str, Tool]:
     try:
-        listed, has_resources = await connection.ask("the request for its tools", _listing)
+        listed, has_resources = await connection.ask("the request for its tools", _listing, "start_timeout")
     except OutcomeUnknown as error:
         raise ToolError(error.cause, error.fix) from None
     names = [tool.name for tool in listed]
