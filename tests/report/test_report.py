@@ -129,7 +129,7 @@ def test_a_table_with_a_row_a_month_in_chinese(desk):
     )
     desk.model.script("Sales rose.")
     run = desk.run(table, measure="销售额", unit="元")
-    assert "2024年3月销售额合计12,500元。比2024年2月的10,000元增加2,500元（25.0%）。" in desk.read(run)
+    assert "2024年3月销售额合计12,500元。2024年2月为10,000元，环比增加2,500元（25.0%）。" in desk.read(run)
     assert ">华南</text>" in desk.read(run, "report.html")
     assert "请用中文写" in "".join(turn for request in desk.model.requests for turn in request["later"])
 
@@ -142,10 +142,20 @@ def test_a_wrong_figure_or_an_invented_cause_is_sent_back(desk):
     assert run.steps["draft[0]"].attempts == 3
 
 
+def test_a_right_figure_on_the_wrong_name_is_sent_back(desk):
+    def mix_up(request):
+        return repeat(request).replace("France had the largest rise", "Norway had the largest rise")
+
+    desk.model.answer = lambda request: repeat(request) if request["later"] else mix_up(request)
+    run = desk.run()
+    assert "Norway had" not in desk.read(run)
+    assert run.steps["draft[1]"].attempts == 2
+
+
 def test_each_figure_in_the_prose_shows_its_working(desk):
     page = unescape(desk.read(desk.run(), "report.html"))
     sources = {figure: source for source, figure in re.findall(r'data-source="([^"]*)">([^<]*)<', page)}
-    assert sources["1,999.50"] == (
+    assert sources["1,999.50"].endswith(
         "The sum of Qty * Unit Price over the rows where Country is France:"
         " 2,000.50 in March 2024 − 1.00 in February 2024 = 1,999.50."
     )

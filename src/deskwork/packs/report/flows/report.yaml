@@ -38,6 +38,7 @@ steps:
     input: ${{ item.brief }}
     check:
       facts: true
+      sources: ${{ item.source }}
       rules: &plain_facts
         - fail_if: >-
             ['because', 'due to', 'driven by', 'thanks to', 'attributed', '由于', '因为', '得益于']
@@ -50,12 +51,11 @@ steps:
           problem: 请用中文写。
   polish:
     agent: editor
-    task: >-
-      Shorten this to three sentences: the total, how it changed, and which name changed most.
-      Keep the wording and the language.
-    input: ${{ steps.draft[:2] | join(' ') }}
+    task: Join this into one smooth paragraph.
+    input: ${{ steps.draft[0] }} ${{ steps.outline.highlight }}
     check:
       facts: true
+      sources: ${{ steps.outline.sections[:2] | map(attribute='source') }}
       rules: *plain_facts
   deliver:
     tool: deliver_report
@@ -63,7 +63,6 @@ steps:
       file: ${{ input.file }}
       language: ${{ steps.load.language }}
       outline: ${{ steps.outline }}
-      summary: ${{ steps.polish }}
-      texts: ${{ steps.draft }}
+      texts: ${{ [steps.polish] + steps.draft[1:] }}
       charts: ${{ steps.chart }}
 output: ${{ steps.deliver }}

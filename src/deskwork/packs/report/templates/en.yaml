@@ -32,7 +32,7 @@ no_rows: "The table has no rows for {period}."
 incomplete: "The table covers only part of {period}: its dates run from {first} to {last}."
 undated: "Rows with no {date}, which are in no period: {count:,}."
 
-overview: Overall
+overview: Trend
 by: "By {column}"
 measure: "{measure}"
 month_heading: Month

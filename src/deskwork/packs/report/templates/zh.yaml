@@ -8,8 +8,8 @@ source: "数据来源：{file}"
 
 # 交给撰稿人的事实。每条都写明指标和期间，否则小模型会自己编。
 total: "{now}{measure}合计{amount}。"
-rose: "比{before}的{previous}增加{change}。"
-fell: "比{before}的{previous}减少{change}。"
+rose: "{before}为{previous}，环比增加{change}。"
+fell: "{before}为{previous}，环比减少{change}。"
 level: "与{before}持平。"
 with_rate: "{amount}（{rate}）"
 with_share: "{amount}，占总额的{share}"
@@ -32,7 +32,7 @@ no_rows: "表中没有{period}的记录。"
 incomplete: "{period}的数据不完整：表中日期从 {first} 到 {last}。"
 undated: "有 {count:,} 行没有{date}，不计入任何期间。"
 
-overview: 总体情况
+overview: 走势
 by: "按{column}"
 measure: "{measure}"
 month_heading: 月份

@@ -17,20 +17,20 @@ _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#~$&!]|^[-+=]|(?<=\w):(?=//)|(?<=www
 
 @tool(effect="idempotent")
 def deliver_report(
-    file: str, language: str, outline: Outline, summary: str, texts: list[str], charts: list[str], context: ToolContext
+    file: str, language: str, outline: Outline, texts: list[str], charts: list[str], context: ToolContext
 ) -> dict[str, str]:
     """Write report.md with its charts, and report.html, into the run's folder."""
-    # A small model sometimes answers <input> with <output>.
-    summary, *texts = (re.sub(r"</?(input|output)>", "", text).strip() for text in (summary, *texts))
     labels = {row[0] for section in outline.sections for row in section.table.rows}
-    sections = [
-        {**dict(section), "text": text, "pieces": list(_traced(text, [section], labels)), "svg": svg}
-        for section, text, svg in zip(outline.sections, texts, charts, strict=True)
-    ]
+    sections: list[dict[str, Any]] = []
+    for section, written, svg in zip(outline.sections, texts, charts, strict=True):
+        # A small model sometimes answers <input> with <output>.
+        text = re.sub(r"</?(input|output)>", "", written).strip()
+        # The first text opens the report, and also draws on the first breakdown.
+        pieces = list(_traced(text, [section] if sections else outline.sections[:2], labels))
+        sections.append({**dict(section), "text": text, "pieces": pieces, "svg": svg})
     parts = {
         **dict(outline),
         "sections": sections,
-        "summary": {"text": summary, "pieces": list(_traced(summary, outline.sections, labels))},
         "file": Path(file).name,
         "language": language,
         "say": Words(language).say,
@@ -58,14 +58,12 @@ def _traced(text: str, sections: list[Section], labels: set[str]) -> Iterator[di
     names = [found.span() for label in labels for found in re.finditer(re.escape(label), text)]
     facts = [fact for section in sections for fact in section.facts]
     position = 0
-    for figure in verify(text, [section.brief for section in sections]).figures:
+    for figure in verify(text, [section.source for section in sections]).figures:
         if figure.ok and any(start <= figure.start and figure.end <= end for start, end in names):
             continue
-        quoted = [fact for fact in facts if fact.text in figure.evidence]
-        behind = next((fact for fact in [*quoted, *facts] if figure.text in fact.text), None) or next(
-            iter(quoted), None
-        )
-        evidence = behind.working if behind and figure.status == "supported" else figure.evidence
+        stated = re.compile(rf"(?<![\d.,]){re.escape(figure.text)}(?![.,]?\d)")
+        workings = [fact.working for fact in facts if figure.ok and stated.search(fact.text)]
+        evidence = "\n".join([figure.evidence, *workings])
         yield {"text": text[position : figure.start], "evidence": None}
         yield {"text": text[figure.start : figure.end], "evidence": evidence, "confirmed": figure.ok}
         position = figure.end

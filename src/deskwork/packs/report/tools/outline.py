@@ -1,5 +1,6 @@
 """From totals to sections: for each, the facts that its writer gets, its chart and its table."""
 
+import re
 from decimal import Decimal
 from typing import Any
 
@@ -25,6 +26,7 @@ class Sheet(BaseModel):
 
 
 class Fact(BaseModel):
+    kind: str
     text: str
     working: str
     """The rows and the arithmetic behind it."""
@@ -39,8 +41,15 @@ class Section(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def brief(self) -> str:
-        """All that the section's writer is given, and all that its text is checked against."""
+        """All that the section's writer is given."""
         return " ".join(fact.text for fact in self.facts).replace("。 ", "。")
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def source(self) -> list[dict[str, str]]:
+        """What its text is checked against. A table, unlike the brief, shows a right figure on the wrong name."""
+        rows = filter(None, [*self.table.rows, self.table.foot])
+        return [dict(zip(self.table.head, row, strict=True)) for row in rows]
 
 
 class Outline(BaseModel):
@@ -49,6 +58,8 @@ class Outline(BaseModel):
     """The headline figures: a label, the figure, and a line under it."""
     warnings: list[str]
     sections: list[Section]
+    highlight: str
+    """The fact that does most to explain the overall change, for the opening summary."""
     quality: Sheet
     method: list[str]
 
@@ -57,11 +68,14 @@ class Outline(BaseModel):
 def outline_report(scope: Scope, totals: Totals, quality: Quality) -> Outline:
     """Lay out the report's sections, with every figure worked out and written as it will be shown."""
     outliner = _Outliner(scope, totals, quality)
+    sections = [outliner.overview(), *map(outliner.breakdown, totals.breakdowns)]
+    leading = {fact.kind: fact.text for section in sections[1:2] for fact in section.facts}
     return Outline(
         title=outliner.say("title"),
         tiles=outliner.tiles(),
         warnings=outliner.warnings(),
-        sections=[outliner.overview(), *map(outliner.breakdown, totals.breakdowns)],
+        sections=sections,
+        highlight=leading.get("largest_fall" if totals.overall.change < 0 else "largest_rise", ""),
         quality=outliner.quality_sheet(),
         method=outliner.method(),
     )
@@ -72,7 +86,8 @@ class _Outliner:
         self.scope, self.totals, self.quality, self.overall = scope, totals, quality, totals.overall
         groups = [totals.overall, *(group for breakdown in totals.breakdowns for group in breakdown.groups)]
         figures = [figure for group in groups for figure in (group.current, group.previous)]
-        places = 0 if all(figure == int(figure) for figure in figures) else 2 if max(map(abs, figures)) >= 10 else 4
+        most = 2 if max(map(abs, figures)) >= 10 else 4
+        places = next((n for n in (0, 2) if all(figure.scaleb(n) == int(figure.scaleb(n)) for figure in figures)), most)
         self.words = Words(scope.language, scope.unit, places)
         self.now, self.before = self.words.period(scope.current), self.words.period(scope.previous)
 
@@ -122,20 +137,21 @@ class _Outliner:
         overall, amount = self.overall, self.words.amount
         rows = self.words.say("all_rows")
         total = self.say("total", amount=amount(overall.current))
-        facts = [Fact(text=total, working=self._sum(rows, self.now, overall.current))]
+        facts = [Fact(kind="total", text=total, working=self._sum(rows, self.now, overall.current))]
         if self.quality.previous.rows:
             way = "rose" if overall.change > 0 else "fell" if overall.change < 0 else "level"
             rate = percent(abs(overall.change), overall.previous)
             change = amount(abs(overall.change))
             change = self.say("with_rate", amount=change, rate=rate) if rate else change
             working = self._difference(rows, overall) + self._ratio(abs(overall.change), overall.previous)
-            facts.append(Fact(text=self.say(way, change=change, previous=amount(overall.previous)), working=working))
+            text = self.say(way, change=change, previous=amount(overall.previous))
+            facts.append(Fact(kind=way, text=text, working=working))
         known = {name: total for name, total in trend.items() if total is not None}
         if len(known) > 2:
             best = max(known, key=known.__getitem__)
             phrase = "is_best" if best == self.now else "best"
             text = self.say(phrase, first=next(iter(trend)), period=best, amount=amount(known[best]))
-            facts.append(Fact(text=text, working=self._sum(rows, best, known[best])))
+            facts.append(Fact(kind=phrase, text=text, working=self._sum(rows, best, known[best])))
         return facts
 
     def breakdown(self, breakdown: Breakdown) -> Section:
@@ -146,7 +162,7 @@ class _Outliner:
             self.now: [float(group.current) for group in charted],
             self.before: [float(group.previous) for group in charted],
         }
-        rows = [self._row(self._name(group), group) for group in groups]
+        rows = [self._row(self._name(group, breakdown), group) for group in groups]
         if breakdown.unlisted:
             current = overall.current - sum(group.current for group in groups)
             previous = overall.previous - sum(group.previous for group in groups)
@@ -156,7 +172,7 @@ class _Outliner:
         return Section(
             title=self.say("by", column=breakdown.column),
             facts=self._group_facts(breakdown),
-            chart={"kind": "bar", "labels": [self._name(group) for group in charted], "series": series},
+            chart={"kind": "bar", "labels": [self._name(group, breakdown) for group in charted], "series": series},
             table=Sheet(head=head, rows=rows, foot=self._row(self.say("all"), overall)),
         )
 
@@ -165,13 +181,13 @@ class _Outliner:
         groups, amount, facts = breakdown.groups, self.words.amount, []
 
         def rows(group: Group) -> str:
-            return self.words.say("group_rows", column=breakdown.column, name=self._name(group))
+            return self.words.say("group_rows", column=breakdown.column, name=group.name or self.say("blank"))
 
         def add(phrase: str, group: Group, figure: str, working: str, *, tied: bool) -> None:
-            name = " ".join(self._name(group).split())[:_NAME_CHARACTERS]
+            name = " ".join(self._name(group, breakdown).split())[:_NAME_CHARACTERS]
             parts = {"measure": self.scope.measure, "now": self.now, "before": self.before}
             text = self.words.say(phrase, name=name, amount=figure, joint=self.words.say("joint") * tied, **parts)
-            facts.append(Fact(text=text, working=working))
+            facts.append(Fact(kind=phrase, text=text, working=working))
 
         levels = [group.current for group in groups]
         first, share = groups[0], self._share(groups[0])
@@ -203,7 +219,10 @@ class _Outliner:
             self.say("ratio", part=self.words.number(part), whole=self.words.number(whole), rate=rate) if rate else ""
         )
 
-    def _name(self, group: Group) -> str:
+    def _name(self, group: Group, breakdown: Breakdown) -> str:
+        """A bare 101 or A would read as a figure or a word, so it becomes Store 101 or Grade A."""
+        if group.name and re.fullmatch(r"[\d\W]+|[A-Za-z]", group.name):
+            return f"{breakdown.column} {group.name}"
         return group.name or self.say("blank")
 
     def _share(self, group: Group) -> str | None:
