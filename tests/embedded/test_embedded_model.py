@@ -6,13 +6,13 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import httpx
 import pytest
+from services import eventually
 
 from deskwork.errors import DeskworkError
 from deskwork.models.embedded import serve
@@ -47,13 +47,6 @@ def start_parent(**environment):
         text=True,
         start_new_session=True,
     )
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def is_down(base_url):

@@ -4,13 +4,12 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from scripted import calls
-from services import free_port
+from services import eventually, free_port
 from tool_steps import Project
 
 from deskwork import ToolError
@@ -43,13 +42,6 @@ def is_running(pid):
     except ProcessLookupError:
         return False
     return True
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def reopenings(caplog):
@@ -104,11 +96,11 @@ def test_an_agent_is_told_of_a_failed_read_and_a_person_of_a_failed_write(make_t
         mcp={"wiki": {"command": ["python", SERVER], "trusted": True}},
     )
 
-    def use(place, title):
-        return lambda request: calls((request["tools"][place]["name"], {"title": title}))
+    def answer(request):
+        place, title = [(0, "none"), (0, "退款"), (1, "none")][len(model.requests) - 1]
+        return calls((request["tools"][place]["name"], {"title": title}))
 
-    turns = iter([use(0, "none"), use(0, "退款"), use(1, "none")])
-    model.answer = lambda request: next(turns)(request)
+    model.answer = answer
 
     (review,) = team.run("main").reviews
 
