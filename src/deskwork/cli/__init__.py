@@ -5,11 +5,11 @@ import logging
 import signal
 import sys
 
-from deskwork.cli import batches, projects, running
+from deskwork.cli import batches, evaluating, projects, running
 from deskwork.cli.app import app, session
 from deskwork.errors import DeskworkError, StorageError
 
-__all__ = ["batches", "main", "projects", "running"]
+__all__ = ["batches", "evaluating", "main", "projects", "running"]
 
 
 def main() -> None:

@@ -94,7 +94,7 @@ def _user() -> str | None:
 
 @app.command()
 def replay(
-    run_id: RunId,
+    run_id: Annotated[str, typer.Argument(metavar="RUN", help="The run's id, or a record in samples/runs/.")],
     from_step: Annotated[
         str | None, typer.Option("--from", metavar="STEP", help="Make a new run that is live from this step on.")
     ] = None,
@@ -103,12 +103,13 @@ def replay(
     """Run today's project files on a run's record, calling nothing, and show the first difference."""
     team = session.team_for_stored_runs()
     team._read_flows()
+    record = session.file(run_id) if Path(run_id).name != run_id else run_id  # an id never holds a slash
     if from_step is not None:
-        _watched(lambda see: team.replay(run_id, from_step=from_step, on_event=see))
-    replayed = team.replay(run_id)
+        _watched(lambda see: team.replay(record, from_step=from_step, on_event=see))
+    replayed = team.replay(record)
     if replayed.difference and session.json_out:
         session.say(f"Different: {replayed.difference}")
-    same = f"Identical: every request and output of run {run_id} is as recorded."
+    same = f"Identical: every request and output of run {replayed.run_id} is as recorded."
     session.print(replayed.model_dump(), f"Different: {replayed.difference}" if replayed.difference else same)
     raise typer.Exit(1 if replayed.difference else 0)
 

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
@@ -17,15 +17,21 @@ from deskwork.tools.builtin.files import csv_cell, replacing
 EXCEL_CELL = 32_767
 
 
+def check_target(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) -> None:
+    """Refuses an `--out` before the work is paid for."""
+    if path.suffix.lower() not in suffixes:
+        fix = f"end the name with {', '.join(suffixes[:-1])} or {suffixes[-1]}"
+        raise InputError(f"results cannot be written as {path.name}", fix)
+    if any(path.resolve() == source.resolve() for source in inputs):
+        raise InputError(f"the results would overwrite {path.name}, which is being read", "give --out another name")
+    if path.is_dir() or not os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK):
+        raise InputError(f"{path} cannot be written", "give --out another place")
+
+
 class Export:
     def __init__(self, path: Path, source: Path) -> None:
         self._writers = {".csv": self._csv, ".xlsx": self._xlsx, ".jsonl": self._jsonl}
-        if path.suffix.lower() not in self._writers:
-            raise InputError(f"results cannot be written as {path.name}", "end the name with .csv, .xlsx or .jsonl")
-        if path.resolve() == source.resolve():
-            raise InputError("the results would overwrite the batch's own file", "give --out another name")
-        if path.is_dir() or not os.access(next(folder for folder in path.parents if folder.exists()), os.W_OK):
-            raise InputError(f"{path} cannot be written", "give --out another place")
+        check_target(path, list(self._writers), [source])
         self.path = path
         self._columns: dict[str, None] = {}
         # On disk, because the columns are known only after the last row.

@@ -7,16 +7,23 @@ from deskwork.tools.context import ToolContext
 from deskwork.tools.definition import Tool
 
 
-class Pretended(Tool):
-    """Checks its arguments as the real tool does, and then gives a fixed result."""
+class StandIn(Tool):
+    """Looks like the real tool, and checks its arguments as that does. A subclass says what a call gives."""
 
-    def __init__(self, real: Tool, result: Any) -> None:
+    def __init__(self, real: Tool) -> None:
         super().__init__(name=real.name, description=real.description, parameters=real.parameters, effect=real.effect)
-        self._real = real
-        self._result = result
+        self.real = real
 
     def checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        return self._real.checked(arguments)
+        return self.real.checked(arguments)
+
+
+class Pretended(StandIn):
+    """Gives a fixed result."""
+
+    def __init__(self, real: Tool, result: Any) -> None:
+        super().__init__(real)
+        self._result = result
 
     async def call(self, arguments: Mapping[str, Any], context: ToolContext) -> Any:
         return self._result

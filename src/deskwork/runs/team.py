@@ -16,6 +16,7 @@ from deskwork.nodes.desk import Desk
 from deskwork.nodes.recording import Recording
 from deskwork.nodes.starting import new_run, start
 from deskwork.runs.branching import branch
+from deskwork.runs.recorded import open_record
 from deskwork.runs.replay import first_difference
 from deskwork.runs.runner import Runner, Watcher
 from deskwork.sources import read_document
@@ -166,12 +167,15 @@ class Team:
             await store.write(decide, run_id, decision, by)
         return await self._runner.advance(await store.read(runs.get, run_id), on_event)
 
-    async def areplay(self, run_id: str, *, from_step: str | None = None, on_event: Watcher | None = None) -> Run:
+    async def areplay(
+        self, run_id: str | Path, *, from_step: str | None = None, on_event: Watcher | None = None
+    ) -> Run:
         """Runs today's project on the record, calling nothing, and gives the run with the first `difference`, if any.
 
         With `from_step` it gives a new run instead, in which that step and those after it are live.
+        A `Path` in place of the id names a record that `deskwork sample` wrote.
         """
-        store = self._desk.store
+        store, run_id = await open_record(run_id) if isinstance(run_id, Path) else (self._desk.store, run_id)
         recording = await store.read(Recording.read, run_id)
         original = recording.run
         if original.options.get("own_flow"):
@@ -182,9 +186,10 @@ class Team:
             raise SpecError(f"run {run_id} is of flow {original.flow!r}, which the project no longer has")
         if from_step is None:
             difference = await first_difference(self._runner, recording, definition, on_event)
-            return (await self.aget(run_id)).model_copy(update={"difference": difference})
+            return (await store.read(views.run, run_id)).model_copy(update={"difference": difference})
         run = new_run(self._desk, definition, original.input, original.seed)
-        return await self._runner.advance(await store.write(branch, recording, definition, from_step, run), on_event)
+        branched = await self._desk.store.write(branch, recording, definition, from_step, run)
+        return await self._runner.advance(branched, on_event)
 
     async def acancel(self, run_id: str) -> Run:
         """Stops a run, in whichever process it is. It makes no further call."""

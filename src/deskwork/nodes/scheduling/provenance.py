@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from deskwork.nodes.desk import Shift
 from deskwork.nodes.scheduling.tree import Node
 from deskwork.nodes.task.assignment import Grounds
 from deskwork.nodes.task.checks import tool_results
+from deskwork.spec.definition import Definition
 from deskwork.spec.expressions import Expression, Path, parts_of
-from deskwork.state.graph import Source, TaskState
+from deskwork.state.graph import Source, StepRecord, TaskState
 from deskwork.state.plain import digest
 
 
@@ -84,7 +84,7 @@ def of_result(node: Node, state: TaskState) -> list[Source] | None:
     return [*of_draft(node), *(("value", value) for value in (*tool_results(state), *state["notes"])), *edit]
 
 
-def resolve(basis: list[Source], shift: Shift) -> Grounds:
+def resolve(basis: list[Source], records: dict[str, StepRecord], definition: Definition) -> Grounds:
     grounds, seen, pending = Grounds(), set(), basis[::-1]
     while pending:
         kind, what = pending.pop()
@@ -92,18 +92,17 @@ def resolve(basis: list[Source], shift: Shift) -> Grounds:
             continue
         seen.add(key)
         if kind == "brief":
-            grounds.briefs += [text for text in _briefs(shift, *what) if text not in grounds.briefs]
+            grounds.briefs += [text for text in _briefs(definition, *what) if text not in grounds.briefs]
         elif kind == "value":
             grounds.sources += [] if what in (None, {}, []) else [what]
-        elif kind == "output" and (made_from := shift.records[what].basis) is not None:
+        elif kind == "output" and (made_from := records[what].basis) is not None:
             pending += made_from[::-1]
         else:
-            pending.append(("value", getattr(shift.records[what], kind)))
+            pending.append(("value", getattr(records[what], kind)))
     return grounds
 
 
-def _briefs(shift: Shift, agent_name: str, task: str | None) -> Iterator[str]:
-    definition = shift.definition
+def _briefs(definition: Definition, agent_name: str, task: str | None) -> Iterator[str]:
     agent = definition.agents.get(agent_name)
     own = [agent.role, *(definition.files[name] for name in agent.files)] if agent else []
     return filter(None, [task, definition.main.goal, *definition.instructions, *own])

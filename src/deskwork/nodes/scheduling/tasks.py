@@ -57,7 +57,7 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
         accounts=node.accounts,
         names=node.names,
         literals=set(strings_in([[one.step.input, one.step.bind, one.step.for_each] for one in node.lineage()])),
-        grounds=cache(lambda: provenance.resolve(provenance.of_draft(node), shift)),
+        grounds=cache(lambda: provenance.resolve(provenance.of_draft(node), shift.records, shift.definition)),
         bound=node.bound,
         show=node.show,
     )

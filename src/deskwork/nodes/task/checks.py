@@ -77,11 +77,14 @@ async def wrong_facts(output: Any, state: TaskState, assignment: Assignment) -> 
         return []
     writes = [write.result for write in assignment.journal.writes_before(state["attempt"] - state["sent_back"])]
     sources = [*sources_of(state, assignment), *(writes if check.sources is None else []), *assignment.grounds().briefs]
+    return await wrong_figures(output, sources, check.allow)
 
+
+async def wrong_figures(output: Any, sources: list[Any], allow: list[float | str]) -> list[Finding]:
     def find() -> list[Finding]:
         from deskwork.facts import findings
 
-        return findings(output if isinstance(output, str) else "\n".join(_lines(output)), sources, check.allow)
+        return findings(output if isinstance(output, str) else "\n".join(_lines(output)), sources, allow)
 
     return await in_thread(find)
 
