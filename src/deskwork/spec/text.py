@@ -17,7 +17,7 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot be read: {error.strerror}", "check the name and its folder", file=path) from None
     if len(content) > MAX_BYTES:
         raise InputError(f"is larger than the limit of {MAX_BYTES // 10**6} MB", "pass it to a tool by name", file=path)
-    text = from_bytes(content, threshold=1).best()
+    text = from_bytes(content, threshold=1, cp_isolation=["ascii", "utf_8", "utf_16", "gb18030", "cp1252"]).best()
     if text is None:
         raise InputError("is not text", "save it as UTF-8", file=path)
     return str(text).replace("\r\n", "\n")
