@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 from deskwork.errors import DeskworkError, InputError
 from deskwork.evals.samples import parse, read_lines
@@ -39,7 +38,7 @@ def save_sample(team: Team, run_id: str, *, output: Any = None) -> dict[str, Any
     if any(_name_in(line) == run_id for line in lines):
         raise InputError(f"run {run_id} is already a sample", "edit its line, or remove it first", file=file)
     sample = _Saver(record, plain(output)).sample()
-    record_file = folder / "runs" / f"{quote(run_id)}.json"
+    record_file = folder / "runs" / f"{run_id.replace(':', '%3A')}.json"  # Windows allows no colon
     _write(record_file, [record.model_dump_json(indent=1)])
     _write(file, [*lines, json.dumps(sample, ensure_ascii=False)])
     return {"sample": sample, "file": str(file), "record": str(record_file)}
