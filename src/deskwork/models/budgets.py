@@ -75,7 +75,10 @@ class Reservation:
         """False if there may be room once the calls in flight have said what they really used."""
         limit = room.wanted
         for account, limits in room.limits:
-            fits = room.output_tokens(limits, spending.spent(db, account.key))
+            spent = spending.spent(db, account.key)
+            if spent.calls >= limits.get("calls", math.inf):
+                raise Exceeded(account, limits)
+            fits = room.output_tokens(limits, spent)
             if fits == math.inf:
                 continue
             limit = limit or DEFAULT_OUTPUT_LIMIT
@@ -105,8 +108,6 @@ class Room:
 
     def output_tokens(self, limits: dict[str, float], spent: Amount) -> float:
         """How long a reply these limits can still pay for."""
-        if spent.calls >= limits.get("calls", math.inf):
-            return 0
         fits = limits.get("tokens", math.inf) - spent.tokens - self.prompt
         if "cost" in limits:
             money = limits["cost"] - spent.cost - self.model.cost(self.prompt, 0)

@@ -4,8 +4,9 @@ import asyncio
 import random
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 from sqlalchemy import Connection
@@ -92,7 +93,8 @@ class ModelCall:
         return entry
 
     async def _with_fallbacks(self, alias: str) -> Entry:
-        for model in self.roster.with_fallbacks(alias):
+        # The fallback of a model that took over from a spent budget could be the very one that spent it.
+        for model in islice(self.roster.with_fallbacks(alias), 1 if self._lifted else None):
             entry, fault = await self._with_backoff(model)
             if fault is None or fault.kind not in ("down", "timeout"):
                 break
@@ -102,40 +104,54 @@ class ModelCall:
         failing_since = None
         for number in count():
             entry, fault = await self._once(model)
-            if fault is None or fault.kind != "down":
+            if fault is None or fault.kind != "down" or (model.down and model.settings.fallback):
                 break
-            failing_since = failing_since or time.monotonic()
-            left = model.settings.retry_for - (time.monotonic() - failing_since)
+            now = time.monotonic()
+            failing_since = failing_since or now
+            left = model.settings.retry_for - (now - failing_since)
             wait = fault.retry_after or min(0.5 * 2**number, 8) * random.uniform(0.5, 1)
             if left <= 0 or wait > left + (LONGEST_RETRY_AFTER if fault.retry_after else 0):
                 break
             self.waiting(f"{model}: {fault.cause}; trying again in {wait:.1f} s")
             with self.clock.running(max(wait, 0.01)) as seconds:
                 await asyncio.sleep(seconds or 0)
+        model.down = fault is not None and fault.kind == "down"
         return entry, fault
 
     async def _once(self, model: Model) -> tuple[Entry, Fault | None]:
         try:
             self.clock.check()
             await model.connect()
+            self._check_fit(model)
         except (Failure, DeskworkError) as error:
             retry = isinstance(error, Failure) and error.retry
             return await self._unsent(model.name, "failed", {"error": str(error), "retry": retry}), None
-        async with model.places:
-            await model.pace()
-            async with self.roster.places:
-                with self.roster.in_flight.reservation(self.accounts) as reservation:
-                    entry = await self._reserve(model, reservation)
-                    answer = await self._send(model, self.request | {"max_tokens": reservation.output_limit})
-                    await self.journal.hold.record(lambda db: self._record(db, model, entry, reservation, answer))
+        async with model.places, AsyncExitStack() as held:
+            async with model.pace.turn():
+                await held.enter_async_context(self.roster.places)
+                reservation = held.enter_context(self.roster.in_flight.reservation(self.accounts))
+                entry = await self._reserve(model, reservation)
+            answer = await self._send(model, self.request | {"max_tokens": reservation.output_limit})
+            await self.journal.hold.record(lambda db: self._record(db, model, entry, reservation, answer))
         return entry, answer if isinstance(answer, Fault) else None
+
+    def _limits(self) -> list[tuple[Account, dict[str, float]]]:
+        in_force = [account for account in self.accounts if account not in self._lifted]
+        return [(account, account.standing(self.journal.decisions)[0]) for account in in_force]
+
+    def _check_fit(self, model: Model) -> None:
+        # Checked when the project is loaded too, but a run outlives its models' settings, and a person edits budgets.
+        if model.price is None and any("cost" in limits for _, limits in self._limits()):
+            raise DeskworkError(f"{model} has no price, so a cost budget cannot be kept", "give it a `price`")
+        window = model.settings.context_window
+        if window and model.estimate_prompt(self.request) > window:
+            cause = f"{model}: the prompt is too long for its context_window of {window:,} tokens"
+            raise DeskworkError(cause, self._too_big(model))
 
     async def _reserve(self, model: Model, reservation: Reservation) -> Entry:
         entry = self.journal.entry(self.position, "model", model.name, self._asked, self.agent)
-        in_force = [account for account in self.accounts if account not in self._lifted]
-        limits = [(account, account.standing(self.journal.decisions)[0]) for account in in_force]
         prompt = model.estimate_prompt(self.request) if self.accounts else 0
-        room = Room(model, prompt, self.request["max_tokens"] or model.output_limit, limits)
+        room = Room(model, prompt, self.request["max_tokens"] or model.output_limit, self._limits())
 
         def begin(db: Connection) -> bool:
             if taken := reservation.take(db, room, self.roster.in_flight):
@@ -154,14 +170,13 @@ class ModelCall:
             except Exception as error:
                 if timer.expired():
                     return Fault("timeout", f"it timed out after {seconds:.3g} s", "raise `timeout`, or resume the run")
-                return diagnose(error, model.dialect, model.settings.api_key_env)
+                return diagnose(error, model.dialect, model.settings.api_key_env, self.secrets)
 
     def _record(
         self, db: Connection, model: Model, entry: Entry, reservation: Reservation, answer: Reply | Fault
     ) -> None:
         if isinstance(answer, Fault):
-            # A call that timed out may still be billed, so it keeps all that it reserved.
-            if answer.kind != "timeout":
+            if not answer.may_be_billed:  # or it keeps all that it reserved
                 reservation.settle(db, Amount(calls=1))
             fix = self._too_big(model) if answer.kind == "too_long" else answer.fix
             error = self.secrets.scrub(str(DeskworkError(f"{model}: {answer.cause}", fix)))
@@ -173,7 +188,8 @@ class ModelCall:
         entry.end(db, "finished", answer)
 
     def _too_big(self, model: Model) -> str:
-        tokens, name = max((model.estimate(part), name) for name, part in self.parts.items())
+        parts = self.parts | {"the description of its tools": self.request["tools"]}
+        tokens, name = max((model.estimate(part), name) for name, part in parts.items())
         whole = model.estimate_prompt(self.request)
         return (
             f"{name} is the biggest part, about {tokens:,} of {whole:,} tokens; pass less of it, or use a larger model"

@@ -17,13 +17,15 @@ class Dialect:
     """False where a `response_format` silently stops the model from calling tools."""
     only_objects: bool = False
     """A `json_schema` is refused unless it describes an object."""
+    reasoning_back: Literal["as_given", "always", "never"] = "as_given"
+    """Whether earlier turns carry `reasoning_content`. After a fallback, another model may have written them."""
 
 
 _PRESETS: dict[Provider, Dialect] = {
-    "openai": Dialect(limit_parameter="max_completion_tokens", only_objects=True),
-    "azure": Dialect(limit_parameter="max_completion_tokens", only_objects=True),
+    "openai": Dialect(limit_parameter="max_completion_tokens", only_objects=True, reasoning_back="never"),
+    "azure": Dialect(limit_parameter="max_completion_tokens", only_objects=True, reasoning_back="never"),
     "dashscope": Dialect(structured_output="json_object", format_with_tools=False),
-    "deepseek": Dialect(structured_output="json_object", format_with_tools=False),
+    "deepseek": Dialect(structured_output="json_object", format_with_tools=False, reasoning_back="always"),
     "vllm": Dialect(format_with_tools=False),
     "ollama": Dialect(format_with_tools=False),
     "llama.cpp": Dialect(format_with_tools=False),

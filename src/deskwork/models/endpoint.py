@@ -1,18 +1,31 @@
 """The client for an OpenAI-compatible endpoint. Importing it is slow, so that waits for the first call."""
 
+import json
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import openai
-from langchain_core.outputs import ChatResult
+from langchain_core.messages import AIMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI
 from pydantic import SecretStr
 
 CONNECT_TIMEOUT = 8
 
 
+class ErrorInReply(Exception):
+    """An error that came with HTTP 200, as from a gateway that had already sent its headers."""
+
+    def __init__(self, body: Any) -> None:
+        super().__init__(body)
+        self.body = body
+        code = str(body.get("code")) if isinstance(body, dict) else ""
+        self.status_code = int(code) if code.isdecimal() and 400 <= int(code) < 600 else 200
+
+
 class Endpoint(ChatOpenAI):
-    """ChatOpenAI drops reasoning text in both directions, and some endpoints refuse a tool loop without it."""
+    """ChatOpenAI drops reasoning text in both directions, and loses a whole reply over one careless tool call."""
 
     def _get_request_payload(self, input_: Any, *, stop: list[str] | None = None, **kwargs: Any) -> dict[str, Any]:
         payload = super()._get_request_payload(input_, stop=stop, **kwargs)
@@ -21,11 +34,35 @@ class Endpoint(ChatOpenAI):
         return payload
 
     def _create_chat_result(self, response: Any, generation_info: dict[str, Any] | None = None) -> ChatResult:
-        result = super()._create_chat_result(response, generation_info)
-        message = response.choices[0].message
-        if reasoning := getattr(message, "reasoning_content", None) or getattr(message, "reasoning", None):
-            result.generations[0].message.additional_kwargs["reasoning_content"] = str(reasoning)
-        return result
+        body = response.model_dump(warnings=False) if isinstance(response, openai.BaseModel) else {}
+        if body.get("error"):
+            raise ErrorInReply(body["error"])
+        if not body.get("choices"):
+            raise ValueError(f"it is not a chat completion: {body or response}")
+        choice, usage = body["choices"][0], body.get("usage") or {}
+        said = choice["message"]
+        message = AIMessage(
+            said.get("content") or "",
+            additional_kwargs={
+                "reasoning_content": str(said.get("reasoning_content") or said.get("reasoning") or ""),
+                "refusal": said.get("refusal"),
+                "deskwork_calls": [_call(call.get("function") or {}) for call in said.get("tool_calls") or []],
+            },
+            response_metadata={"finish_reason": choice.get("finish_reason")},
+        )
+        read = int(usage.get("prompt_tokens") or 0)
+        # Some endpoints bill reasoning but count it only in the total.
+        written = max(int(usage.get("completion_tokens") or 0), int(usage.get("total_tokens") or 0) - read)
+        message.usage_metadata = {"input_tokens": read, "output_tokens": written, "total_tokens": read + written}
+        return ChatResult(generations=[ChatGeneration(message=message)])
+
+
+def _call(function: dict[str, Any]) -> dict[str, Any]:
+    """The arguments stay text if they are not JSON."""
+    arguments = function.get("arguments") or {}
+    with suppress(TypeError, ValueError, RecursionError):
+        arguments = json.loads(arguments, strict=False)
+    return {"name": str(function.get("name") or ""), "args": arguments}
 
 
 def connect(base_url: str, name: str, key: str | None, *, azure: bool = False) -> Endpoint:

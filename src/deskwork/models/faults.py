@@ -1,5 +1,6 @@
 """What a failed model call means, and what to do about it."""
 
+import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any, Literal
 from deskwork.errors import DeskworkError
 from deskwork.models.dialects import Dialect
 from deskwork.state.plain import brief
+from deskwork.state.secrets import Secrets
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usage_limit_exceeded|Arrearage|FreeTierOnly")
 _TOO_LONG = re.compile(r"context_length_exceeded|maximum context length|Range of input length|exceed_context_size")
@@ -18,26 +20,31 @@ _FILTERED = re.compile(r"content_filter|data_inspection_failed|Content Exists Ri
 
 @dataclass
 class Fault:
-    kind: Literal["down", "timeout", "too_long", "lasting", "other"]
+    kind: Literal["down", "timeout", "too_long", "lasting", "unreadable"]
     """`down` may pass in a moment; `too_long` and `lasting` will not pass by trying again."""
     cause: str
     fix: str | None = None
     retry_after: float | None = None
 
+    @property
+    def may_be_billed(self) -> bool:
+        return self.kind in ("timeout", "unreadable")
 
-def diagnose(error: Exception, dialect: Dialect, key_variable: str | None) -> Fault:
+
+def diagnose(error: Exception, dialect: Dialect, key_variable: str | None, secrets: Secrets) -> Fault:
     if isinstance(error, DeskworkError):
         return Fault("lasting", error.cause, error.fix)
+    # Before anything is shortened, or the start of a key would get through.
+    body = secrets.scrub(getattr(error, "body", None) or str(error))
     status = getattr(error, "status_code", None)
     if isinstance(status, int):
-        return _refused(error, status, dialect, key_variable)
+        return _refused(error, status, body, dialect, key_variable)
     if any(re.search("Connection|Timeout", kind.__name__) for kind in type(error).__mro__):
         return Fault("down", "it cannot be reached", "check base_url and that the server is up, then resume the run")
-    return Fault("other", f"its reply could not be read: {type(error).__name__}: {brief(str(error), 300)}")
+    return Fault("unreadable", f"its reply could not be read: {type(error).__name__}: {brief(str(body), 300)}")
 
 
-def _refused(error: Exception, status: int, dialect: Dialect, key_variable: str | None) -> Fault:
-    body: Any = getattr(error, "body", None) or str(error)
+def _refused(error: Exception, status: int, body: Any, dialect: Dialect, key_variable: str | None) -> Fault:
     whole = str(body)
     said = f"HTTP {status}: {brief(body.get('message', body) if isinstance(body, dict) else whole, 300)}"
     # DashScope says insufficient_quota when it means tokens a minute.
@@ -51,11 +58,13 @@ def _refused(error: Exception, status: int, dialect: Dialect, key_variable: str 
         return Fault("lasting", f"the API key was refused ({said})", f"{fix}, then resume the run")
     if status == 413 or _TOO_LONG.search(whole):
         return Fault("too_long", f"the prompt is too long for it ({said})")
-    if status in (408, 409, 429) or status >= 500:
-        cause = f"it is {'rate limiting' if status == 429 else 'not available'} ({said})"
-        return Fault("down", cause, "resume the run later, or give the model a `fallback`", _retry_after(error))
     if _FILTERED.search(whole):
         return Fault("lasting", f"its content filter refused the request ({said})")
+    if status in (200, 408, 409, 429) or status >= 500:
+        cause = f"it is {'rate limiting' if status == 429 else 'not available'} ({said})"
+        wait = _retry_after(error)
+        fix = "resume the run later, or give the model a `fallback`"
+        return Fault("down", cause, fix, wait if wait and 0 < wait < math.inf else None)
     if status == 404 or "Model Not Exist" in whole:
         return Fault("lasting", f"the model or the address is unknown ({said})", "check `name` and `base_url`")
     hint = "set `structured_output: json_object` or `prompt` for it" if "response_format" in whole else None

@@ -1,13 +1,11 @@
 """One model: an endpoint, the embedded model, or a LangChain chat model given from Python."""
 
-import asyncio
 import os
 import sys
-import threading
-import time
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from langchain_core.messages import AIMessage
 
@@ -16,6 +14,7 @@ from deskwork.loop import Places, in_thread, on_background_loop
 from deskwork.models.dialects import Dialect, dialect_of
 from deskwork.models.embedded import Server, serve
 from deskwork.models.json_tools import with_native_calls, without_native_tools
+from deskwork.models.pace import Pace
 from deskwork.models.replies import read_reply
 from deskwork.models.wire import body_fields, chat_message, tool_offers
 from deskwork.spec.settings import ModelSettings, Price
@@ -26,6 +25,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 LOCAL_OUTPUT_LIMIT = 1024
+_LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 
 
 class Model:
@@ -38,25 +38,38 @@ class Model:
         # The embedded server answers one call at a time, and waiting here does not count against a timeout.
         concurrency = settings.concurrency or (1 if settings.local else None)
         self.places: AbstractAsyncContextManager[None] = Places(concurrency) if concurrency else nullcontext()
-        self.output_limit = LOCAL_OUTPUT_LIMIT if settings.local else None
+        self.pace = Pace(settings.requests_per_minute)
+        self._extra_body = (getattr(given, "extra_body", None) or {}) | settings.extra_body
+        own_limits = (self._extra_body.get(name) or getattr(given, name, None) for name in _LIMIT_NAMES)
+        self.output_limit: int | None = next(
+            (limit for limit in own_limits if isinstance(limit, int) and limit > 0),
+            LOCAL_OUTPUT_LIMIT if settings.local else None,
+        )
+        self.down = False
+        """It was given up on, and has not answered since."""
         self._root = root
         self._given = given
         self._client: BaseChatModel | None = given
         self._server: Server | None = None
         self._key: str | None = None
         self._connecting = Places(1)
-        self._pacing = threading.Lock()
-        self._next_call = 0.0
 
     def __str__(self) -> str:
-        at = f" at {self.settings.base_url}" if self.settings.base_url else ""
+        # A password or a query may be a credential.
+        address = urlsplit(self.settings.base_url or "")
+        at = f" at {address.scheme}://{address.netloc.rpartition('@')[2]}{address.path}" if address.netloc else ""
         return f"model {self.alias!r} ({self.name}{at})"
 
     def key(self) -> str | None:
         variable = self.settings.api_key_env
-        if variable and not os.environ.get(variable, "").strip():
+        if not variable:
+            return None
+        key = os.environ.get(variable, "").strip()
+        if not key:
             raise SpecError(f"{self} needs an API key, and {variable} is not set", f"export {variable}=...")
-        return os.environ[variable].strip() if variable else None
+        if not (key.isascii() and key.isprintable()):
+            raise SpecError(f"the key in {variable} has a line break or a character that is not ASCII", "copy it again")
+        return key
 
     async def connect(self) -> None:
         """Does whatever is slow the first time: imports, the download, the start of the embedded server."""
@@ -74,13 +87,6 @@ class Model:
             self._server = serve(self.settings.local, self._root)
             return connect(self._server.base_url, self.name, self._server.api_key)
         return connect(str(self.settings.base_url), self.name, self._key, azure=self.dialect.provider == "azure")
-
-    async def pace(self) -> None:
-        if rate := self.settings.requests_per_minute:
-            with self._pacing:
-                turn = max(self._next_call, time.monotonic())
-                self._next_call = turn + 60 / rate
-            await asyncio.sleep(turn - time.monotonic())
 
     def estimate(self, value: Any) -> int:
         text = as_text(value)
@@ -111,16 +117,21 @@ class Model:
     async def _invoke(self, request: Request) -> AIMessage:
         client = self._client
         assert client is not None, "connect() comes first"
-        messages = list(map(chat_message, request["messages"]))
+        messages = [chat_message(message, self.dialect) for message in request["messages"]]
+        limit = request["max_tokens"]
         openai_models = sys.modules.get("langchain_openai.chat_models.base")
         if openai_models and isinstance(client, openai_models.BaseChatOpenAI):
             # As extra_body, because ChatOpenAI renames the output limit and raises on a cut-off structured reply.
-            body = body_fields(request, self.dialect) | (client.extra_body or {}) | self.settings.extra_body
+            body = body_fields(request, self.dialect) | self._extra_body
+            if limit:  # it may be all that a budget has left, so no setting overrides it
+                named = [name for name in _LIMIT_NAMES if body.get(name)] or [self.dialect.limit_parameter]
+                body |= dict.fromkeys(named, limit)
+                client = client.model_copy(update={"max_tokens": None}) if client.max_tokens else client
             body |= {"cache_prompt": False} if self.settings.local else {}  # or the same seed gives other text
             fields = {name: value for name, value in body.items() if value is not None}
             reply: AIMessage = await client.ainvoke(messages, extra_body=fields)
             return reply
-        wanted = {name: value for name, value in request.items() if name in ("temperature", "seed", "max_tokens")}
+        wanted = {"temperature": request["temperature"], "seed": request["seed"], **dict.fromkeys(_LIMIT_NAMES, limit)}
         known = type(client).model_fields
         if changes := {name: value for name, value in wanted.items() if name in known and value is not None}:
             client = client.model_copy(update=changes)

@@ -49,7 +49,7 @@ def read_reply(message: AIMessage, request: Request, model: str) -> Reply:
 
 
 def _calls(message: AIMessage) -> list[Any]:
-    return [*message.tool_calls, *message.invalid_tool_calls]
+    return message.additional_kwargs.get("deskwork_calls") or [*message.tool_calls, *message.invalid_tool_calls]
 
 
 def numbered_calls(calls: list[tuple[str, Any]], request: Request) -> list[ToolCall]:

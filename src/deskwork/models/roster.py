@@ -32,11 +32,13 @@ class Roster:
         replaced = self._declared.get(alias)
         kept = {
             key: getattr(replaced, key)
-            for key in ("price", "fallback", "concurrency", "timeout", "retry_for")
+            for key in ("price", "fallback", "concurrency", "requests_per_minute", "timeout", "retry_for")
             if replaced
         }
         name = getattr(model, "model_name", None) or getattr(model, "model", None) or type(model).__name__
-        return Model(alias, ModelSettings.model_construct(name=str(name), **kept), root, model)
+        # A ChatOpenAI knows its address, which tells the provider.
+        address = str(getattr(getattr(model, "root_async_client", None), "base_url", "")) or None
+        return Model(alias, ModelSettings.model_construct(name=str(name), base_url=address, **kept), root, model)
 
     def __getitem__(self, alias: str) -> Model:
         if alias not in self.models:

@@ -9,7 +9,7 @@ from deskwork.models.replies import wire_name
 from deskwork.state.messages import Message, Request
 
 
-def chat_message(message: Message) -> BaseMessage:
+def chat_message(message: Message, dialect: Dialect) -> BaseMessage:
     content = message["content"]
     if message["role"] == "tool":
         return ToolMessage(content, tool_call_id=message["call_id"])
@@ -24,7 +24,8 @@ def chat_message(message: Message) -> BaseMessage:
         }
         for call in message.get("calls", [])
     ]
-    reasoning = {"reasoning_content": message["reasoning"]} if "reasoning" in message else {}
+    sent = dialect.reasoning_back == "always" or (dialect.reasoning_back == "as_given" and "reasoning" in message)
+    reasoning = {"reasoning_content": message.get("reasoning", "")} if sent else {}
     return AIMessage(content, tool_calls=calls, additional_kwargs=reasoning)
 
 

@@ -24,13 +24,14 @@ LIVE_TIMEOUT = 45
 async def try_services(team: Team) -> dict[str, str | None]:
     """For each model, MCP server and tool of a server that the project names: what is wrong, or None."""
     desk = team._desk
-    trials = {f"model {alias}": _try_model(model) for alias, model in desk.models.models.items()}
+    secrets = Secrets(desk.key_variables)
+    trials = {f"model {alias}": _try_model(model, secrets) for alias, model in desk.models.models.items()}
     faults = dict(zip(trials, await asyncio.gather(*map(_fault, trials.values())), strict=True))
     for name, server in desk.tools.servers.items():
         faults[f"MCP server {name}"] = fault = await _fault(server.tools())
         for tool in sorted({tool for tool in _tools_named(team) if tool.startswith(f"{name}.") and not fault}):
             faults[f"tool {tool}"] = await _fault(desk.tools.get(tool))
-    return Secrets(desk.key_variables).scrub(faults)
+    return secrets.scrub(faults)
 
 
 def _tools_named(team: Team) -> Iterator[str]:
@@ -46,14 +47,14 @@ async def _fault(trial: Awaitable[Any]) -> str | None:
     return None
 
 
-async def _try_model(model: Model) -> None:
+async def _try_model(model: Model, secrets: Secrets) -> None:
     await model.connect()
     messages = [Message(role="user", content="Reply with the word OK.")]
     request = Request(model=model.alias, messages=messages, schema=None, tools=[], temperature=0, max_tokens=16, seed=0)
     try:
         await asyncio.wait_for(model.send(request), min(model.settings.timeout, LIVE_TIMEOUT))
     except Exception as error:
-        fault = diagnose(error, model.dialect, model.settings.api_key_env)
+        fault = diagnose(error, model.dialect, model.settings.api_key_env, secrets)
         raise DeskworkError(f"{model}: {fault.cause}", fault.fix) from None
 
 

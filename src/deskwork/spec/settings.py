@@ -47,6 +47,8 @@ class ModelSettings(Spec):
     """Seconds for one whole call."""
     retry_for: float = Field(15, ge=0)
     """Seconds for which a call is tried again while the endpoint is down or throttled."""
+    context_window: int | None = Field(None, gt=0)
+    """A prompt estimated at more tokens is refused. For servers that would silently drop a part of it."""
     concurrency: int | None = Field(None, gt=0)
     requests_per_minute: float | None = Field(None, gt=0)
     encoding: str | None = None

@@ -1,9 +1,11 @@
 """Keeps keys and secrets out of whatever is recorded or shown."""
 
+import json
 import os
+import re
 from collections.abc import Iterable
 from typing import Any, TypeVar
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import quote, quote_plus, unquote, urlsplit
 
 from deskwork.state.plain import strings_in
 
@@ -17,16 +19,16 @@ class Secrets:
     def __init__(self, keys: Iterable[str] = (), secrets: Iterable[str] = ()) -> None:
         """Both are names of environment variables."""
         found = [(name, SHORTEST_KEY) for name in keys] + [(name, SHORTEST_SECRET) for name in secrets]
-        values = {
+        self._names = {
             form: name
             for name, shortest in found
             for form in _forms(os.environ.get(name, "").strip())
             if len(form) >= shortest
         }
-        self._values = sorted(values.items(), key=lambda pair: -len(pair[0]))
+        self._any = re.compile("|".join(map(re.escape, sorted(self._names, key=len, reverse=True))))
 
     def scrub(self, value: T) -> T:
-        scrubbed: T = self._scrub(value) if self._values else value
+        scrubbed: T = self._scrub(value) if self._names else value
         return scrubbed
 
     def _scrub(self, value: Any) -> Any:
@@ -35,8 +37,7 @@ class Secrets:
         if isinstance(value, list):
             return [self._scrub(part) for part in value]
         if isinstance(value, str):
-            for secret, name in self._values:
-                value = value.replace(secret, f"[secret {name}]")
+            return self._any.sub(lambda found: f"[secret {self._names[found[0]]}]", value)
         return value
 
 
@@ -46,7 +47,8 @@ def _forms(value: str) -> list[str]:
     except ValueError:
         password = ""
     in_address = [password, unquote(password)] if len(password) >= SHORTEST_KEY else []
-    return [value, quote(value, safe=""), repr(value)[1:-1], *in_address]
+    quoted = [quote(value), quote(value, safe=""), quote_plus(value), repr(value)[1:-1], json.dumps(value)[1:-1]]
+    return [value, *quoted, *in_address]
 
 
 def variables_named(settings: Any) -> list[str]:

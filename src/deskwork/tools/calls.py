@@ -11,7 +11,7 @@ from typing import Any
 from deskwork.errors import DeskworkError, ToolError
 from deskwork.loop import Places
 from deskwork.state.clock import Clock
-from deskwork.state.plain import digest
+from deskwork.state.plain import digest, plain
 from deskwork.state.reviews import Details, Question, question
 from deskwork.state.secrets import Secrets
 from deskwork.store.journal import Entry, Journal, Status
@@ -54,7 +54,11 @@ class ToolCaller:
                     note = f" Their note: {decision['note']}" if decision["note"] else ""
                     return Outcome(arguments, error=f"A person declined this call, so it was not made.{note}")
                 if decision["type"] == "edit":
-                    arguments = tool.checked(decision["value"] | self.bound_for(tool))
+                    try:
+                        arguments = tool.checked(decision["value"] | self.bound_for(tool))
+                    except ToolError as error:  # a tool can be stricter than its schema, as with a date
+                        why = f"The last edit was not used, because {error.cause}."
+                        continue
             request = {"tool": tool.name, "arguments": arguments}
             entry = await self._settled(at, tool, request)
             if entry and entry.digest == digest(request):
@@ -91,7 +95,7 @@ class ToolCaller:
     async def _settled(self, at: str, tool: Tool, request: dict[str, Any]) -> Entry | None:
         """The entry at this position once its outcome is known, or None if it is known that nothing happened."""
         entry = self.journal.recorded(at, request)
-        wrote = entry is not None and entry.effect == "write"
+        wrote = entry is not None and "write" in (entry.effect, tool.effect)
         if entry is None or (not wrote and (entry.status == "started" or entry.digest != digest(request))):
             entry = await self._make(at, tool, request, entry)
         if entry.status in ("finished", "failed"):
@@ -106,8 +110,8 @@ class ToolCaller:
         if decision["type"] == "retry":
             return None
         told = self.journal.entry(at, "tool", entry.name, entry.request, self.agent)
-        told.effect = entry.effect
-        await self.journal.hold.record(lambda db: told.end(db, "finished", decision["value"]))
+        told.effect = "write"
+        await self.journal.hold.record(lambda db: told.end(db, "finished", self.secrets.scrub(decision["value"])))
         return told
 
     async def _make(self, at: str, tool: Tool, request: dict[str, Any], unfinished: Entry | None) -> Entry:
@@ -136,21 +140,26 @@ class ToolCaller:
         await self.journal.hold.record(lambda db: entry.end(db, status, self.secrets.scrub(result)))
 
     async def _run(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> tuple[Status, Any]:
-        unsure: Status = "unknown" if tool.effect == "write" else "failed"
         with self.clock.running(tool.timeout) as seconds:
             # A task of its own, so that a tool which ignores cancellation cannot outstay its timeout.
-            call = asyncio.ensure_future(tool.call(arguments, context))
+            call = asyncio.ensure_future(_ending(tool, arguments, context))
             try:
                 await asyncio.wait([call], timeout=seconds)
             finally:
                 timed_out = call.cancel()
-        if timed_out:
-            return unsure, f"{tool.name} timed out after {seconds:.3g} s"
-        try:
-            return "finished", call.result()
-        except ToolError as error:
-            return "failed", str(error)
-        except DeskworkError as error:
-            return unsure, str(error)
-        except (Exception, asyncio.CancelledError) as error:
-            return unsure, f"{tool.name} raised {type(error).__name__}: {error}"
+        status: Status
+        status, result = ("unknown", f"{tool.name} timed out after {seconds:.3g} s") if timed_out else call.result()
+        safe_to_repeat = status == "unknown" and tool.effect != "write"
+        return ("failed" if safe_to_repeat else status), result
+
+
+async def _ending(tool: Tool, arguments: dict[str, Any], context: ToolContext) -> tuple[Status, Any]:
+    """Never raises: sys.exit() would stop the event loop, and asyncio would log a late error with its secrets."""
+    try:
+        return "finished", await tool.call(arguments, context)
+    except ToolError as error:
+        return "failed", plain(str(error))
+    except DeskworkError as error:
+        return "unknown", plain(str(error))
+    except (Exception, asyncio.CancelledError, SystemExit) as error:
+        return "unknown", plain(f"{tool.name} raised {type(error).__name__}: {error}")

@@ -47,7 +47,11 @@ class FunctionTool(Tool, Generic[P, R]):
     """A Python function as a tool. It can still be called as the function that it was."""
 
     def __init__(self, function: Callable[P, R], *, effect: Effect, confirm: bool, timeout: float | None) -> None:
-        name = function.__name__
+        name = getattr(function, "__name__", None)
+        if name is None:
+            raise SpecError(f"@tool was given {function!r}, not a function", 'write @tool or @tool(effect="read")')
+        if timeout is not None and not timeout > 0:
+            raise SpecError(f"tool {name!r} has the timeout {timeout}", "give seconds above 0, or None for no limit")
         if effect not in get_args(Effect):
             raise SpecError(f"tool {name!r} has the unknown effect {effect!r}", nearest(effect, get_args(Effect)))
         self._function = function
@@ -102,7 +106,11 @@ class FunctionTool(Tool, Generic[P, R]):
                 f"the arguments do not fit {self.name}: {_faults(error)}",
                 f"it takes {', '.join(self._names.values()) or 'no arguments'}",
             ) from None
-        return {key: getattr(valid, field) for field, key in self._names.items() if field in valid.model_fields_set}
+        typed = {key: getattr(valid, field) for field, key in self._names.items() if field in valid.model_fields_set}
+        for key, value in typed.items():
+            if isinstance(arguments[key], bool) and type(value) in (int, float):  # pydantic would pay 1 for true
+                raise ToolError(f"the arguments do not fit {self.name}: {key}: Input should be a number")
+        return typed
 
 
 def _field(tool_name: str, parameter: inspect.Parameter) -> Any:

@@ -1,9 +1,9 @@
 """An agent's tools: what it is shown of them, and how its calls are answered."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from deskwork.errors import DeskworkError
+from deskwork.errors import DeskworkError, StorageError
 from deskwork.nodes.task.assignment import Assignment
 from deskwork.prompts import render
 from deskwork.spec.agent import Agent
@@ -46,6 +46,8 @@ class Toolbox:
     attempt: int
     results: list[Result]
     """The calls answered so far in this try."""
+    _waiting: list[ToolCall] = field(default_factory=list)
+    """The calls of this reply that wait for a person."""
 
     async def offers(self) -> list[ToolOffer]:
         offers = [self._offer(await self.assignment.shift.desk.tool(name)) for name in self.agent.tools]
@@ -76,6 +78,12 @@ class Toolbox:
                 answers.append(Message(role="tool", content=content, call_id=call["id"]))
             except Pause as pause:
                 questions += pause.questions
+                self._waiting.append(call)
+            except (Failure, DeskworkError) as error:
+                # A write whose outcome is open has to reach a person, or the next try would make it again.
+                if not questions or isinstance(error, StorageError):
+                    raise
+                break
         if questions:
             raise Pause(*questions)
         last = self.results[-STUCK:]
@@ -103,11 +111,16 @@ class Toolbox:
                 raise DeskworkError(refusal.result)
             tool, arguments = await self._checked(call)
         except DeskworkError as error:
+            if position in assignment.journal.latest and not assignment.journal.replaying:
+                # Told that it was refused, the model would ask again for what may already have happened.
+                cause = f"{name} has changed since this call of it was made: {error.cause}"
+                raise DeskworkError(cause, "put the tool back as it was, then resume the run") from None
             request = {"tool": name, "arguments": call["arguments"]}
             await assignment.journal.note(f"{position}.refused", "tool", name, request, "failed", str(error))
             return Outcome(call["arguments"], error=str(error))
         same = {"attempt": self.attempt, "tool": name, "arguments": arguments, "error": None}
         repeats = sum(same.items() <= done.items() for done in self.results)
+        repeats += sum((other["name"], other["arguments"]) == (name, call["arguments"]) for other in self._waiting)
         assignment.say(f"{self.agent.name} calls {name}")
         return await assignment.tool_caller(self.agent, repeats).call(position, tool, arguments)
 
@@ -137,7 +150,7 @@ class Toolbox:
         result, text = done["result"], as_text(done["result"])
         return render(
             "tool_result",
-            error=done["error"],
+            error=done["error"] and done["error"][:PAGE],
             result=result,
             empty=result in (None, [], {}) or not text.strip(),
             shown=text[(page - 1) * PAGE : page * PAGE],

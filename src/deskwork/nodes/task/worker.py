@@ -8,6 +8,7 @@ from deskwork.prompts import render
 from deskwork.state.findings import Finding
 from deskwork.state.graph import Feedback, TaskState
 from deskwork.state.messages import Message
+from deskwork.store.journal import Entry
 
 
 async def worker(state: TaskState, assignment: Assignment) -> TaskState:
@@ -27,7 +28,7 @@ async def worker(state: TaskState, assignment: Assignment) -> TaskState:
 
 def _conversation(state: TaskState, assignment: Assignment) -> list[Message]:
     feedback = state["feedback"]
-    writes = assignment.journal.writes_before(state["attempt"])
+    writes = [_as_shown(write, assignment) for write in assignment.journal.writes_before(state["attempt"])]
     task = render(
         "task",
         goal=state["goal"],
@@ -42,6 +43,11 @@ def _conversation(state: TaskState, assignment: Assignment) -> list[Message]:
         note = render("send_back", attempt=state["attempt"], findings=findings, notes=state["notes"], writes=writes)
         messages += [draft | {"content": draft["content"] or "(empty)"}, Message(role="user", content=note)]
     return [*messages, *state["turns"]]
+
+
+def _as_shown(write: Entry, assignment: Assignment) -> dict[str, Any]:
+    arguments = {name: value for name, value in write.request["arguments"].items() if name not in assignment.bound}
+    return {"name": write.name, "arguments": arguments, "result": write.result}
 
 
 def _parts(state: TaskState) -> dict[str, Any]:
