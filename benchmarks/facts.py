@@ -5,6 +5,7 @@ Exits 1 if 100,000 rows take 2 s, if ten times the rows cost over twelve times a
 
 import csv
 import random
+import shutil
 import sys
 import time
 from collections import defaultdict
@@ -19,7 +20,9 @@ from deskwork import verify
 REGIONS = ["East", "West", "North", "South", "Central", "Coastal", "Highland", "Island"]
 PRODUCTS = [
     " ".join(words)
-    for words in product(["Red", "Blue", "Green", "Black", "White"], ["Steel", "Glass", "Oak", "Linen"], ["Lamp", "Tray"])
+    for words in product(
+        ["Red", "Blue", "Green", "Black", "White"], ["Steel", "Glass", "Oak", "Linen"], ["Lamp", "Tray"]
+    )
 ]
 MONTHS = {3: "March", 4: "April", 5: "May", 6: "June", 7: "July", 8: "August", 9: "September", 10: "October"}
 Row = dict[str, Any]
@@ -62,10 +65,10 @@ def report(rows: list[Row]) -> tuple[str, list[str]]:
     return "\n\n".join(lines), wrong
 
 
-def seconds(text: str, source: Any, wrong: list[str]) -> float:
-    """The best of three runs, in processor time, which other work on the machine disturbs least."""
+def seconds(text: str, sources: list[Any], wrong: list[str]) -> float:
+    """The best run, in processor time, which other work on the machine disturbs least."""
     times = []
-    for _ in range(3):
+    for source in sources:
         start = time.process_time()
         figures = verify(text, source).figures
         times.append(time.process_time() - start)
@@ -86,7 +89,8 @@ def main() -> None:
                 writer = csv.DictWriter(file, list(rows[0]))
                 writer.writeheader()
                 writer.writerows(rows)
-            timings[size] = seconds(text, rows, wrong), seconds(text, path, wrong)
+            copies = [Path(shutil.copy(path, f"{folder}/{run}.csv")) for run in range(3)]  # so that each is read anew
+            timings[size] = seconds(text, [rows] * 3, wrong), seconds(text, copies, wrong)
         print(f"| {size:,} | {len(text.split()):,} | {timings[size][0]:.2f} | {timings[size][1]:.2f} |")
     is_linear = all(timings[size][0] <= 12 * timings[size // 10][0] for size in list(timings)[1:])
     sys.exit(0 if max(timings[100_000]) < 2 and is_linear else 1)

@@ -121,9 +121,8 @@ def main() -> None:
             a, b, whole = (hits[measure, part] / (tried[measure, part] or float("nan")) for part in ("A", "B", "whole"))
             met = whole <= target if measure == "false alarms" else whole >= target
             count = f"{hits[measure, 'whole']} of {tried[measure, 'whole']}"
-            print(
-                f"| {name} | {measure} | {a:.2f} | {b:.2f} | {whole:.3f} ({count}) | {target:.2f} | {'yes' if met else 'no'} |"
-            )
+            shares = f"{a:.2f} | {b:.2f} | {whole:.3f} ({count})"
+            print(f"| {name} | {measure} | {shares} | {target:.2f} | {'yes' if met else 'no'} |")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Drafts over typical sources. `[2.1万→1.2万]` marks a contradicted figure and its right value, `[9]` an unsupported one.
+"""Drafts over typical sources. The cases are model-written and model-labelled.
 
-Anything unmarked has to pass. The cases are model-written and model-labelled.
+`[2.1万→1.2万]` marks a contradicted figure with its right value, and `[9]` an unsupported one. The rest has to pass.
 """
 
 import pytest
@@ -70,7 +70,24 @@ STATEMENT = """| (in thousands) | 2023 | 2022 |
         ("2024年3月", "华北", 561_000, 177),
     ]
 ]
-通报 = "2023年，公司实现营业收入45.6亿元，同比增长12.3%；净利润3.2亿元，同比下降5.1%。全年新开门店128家，员工总数达8600人。"
+通报 = (
+    "2023年，公司实现营业收入45.6亿元，同比增长12.3%；净利润3.2亿元，同比下降5.1%。"
+    "全年新开门店128家，员工总数达8600人。"
+)
+TOTAL_IN_PROSE = (
+    "Total net value was £24,095.35 in November 2011. It fell by £18,200.10 (43%) from £42,295.45 in October 2011. "
+    "The highest net value since December 2010 was £44,100.00, in August 2011."
+)
+GROUPS_IN_PROSE = (
+    "Switzerland had the highest net value in November 2011, at £8,118.96 (33.7% of the total). "
+    "Next came Norway, at £6,864.98 (28.5% of the total). "
+    "Compared with October 2011, Norway had the largest rise, up by £2,100.50 (44.1%). "
+    "Compared with October 2011, Australia had the largest fall, down by £10,344.54 (60.3%)."
+)
+分区简报 = (
+    "2024年3月销售额最高的是华东，为126.5万元，占总额的46.9%。其次是华南，为87.4万元，占总额的32.4%。"
+    "比2024年2月增加最多的是华北，增加13.1万元（30.5%）。比2024年2月减少最多的是华南，减少4.6万元（5%）。"
+)
 
 
 def marked(text, source):
@@ -118,6 +135,12 @@ def unmarked(draft):
             East made 12,000 of the 25,040.50.
             The top 2 regions made 85.9% of sales.
             North had seventeen orders, and West [thirty-five→31] orders.
+            West sold [20.8%→-20.8%] more than East.
+            East sold 1.26 times as much as West, and the average order was worth 260.84.
+            At [9,500→12,000], East was first.
+            East led. It sold [9,500→12,000].
+            The other two regions sold 13,040.50.
+            There were [97→96] orders.
             We expect [14] new shops. Two things stand out.
             """,
         ),
@@ -236,6 +259,65 @@ def unmarked(draft):
             全年新开门店[182→128]家。
             公司成立于[1998年]，拥有专利[300余]项。
             """,
+        ),
+        *cases(
+            TOTAL_IN_PROSE,
+            """
+            In November 2011 net value was £24,095.35, a decrease of £18,200.10 (43%) from £42,295.45 in October.
+            Net value dropped from £42,295.45 in October 2011 to £24,095.35 in November 2011, a 43% decrease.
+            In November 2011, net value stayed below the peak of £44,100.00.
+            In November 2011, net value was [£42,295.45→£24,095.35].
+            The net value in October 2011 was [£24,095.35→£42,295.45].
+            The total was [£24,905.35→£24,095.35] in November 2011.
+            The total for November 2011 was [$24,095.35→£24,095.35].
+            Net value rose by [£18,200.10→-£18,200.10].
+            Net value fell by [£24,095.35→£18,200.10].
+            Net value fell to [£18,200.10→£24,095.35] in November 2011.
+            Net value fell [34%→43%].
+            """,
+        ),
+        *cases(
+            GROUPS_IN_PROSE,
+            """
+            Switzerland led with £8,118.96, followed by Norway with £6,864.98.
+            Norway followed Switzerland, at £6,864.98.
+            Norway rose by £2,100.50, while Australia fell by £10,344.54, a 60.3% drop.
+            Switzerland and Norway together sold £14,983.94.
+            Norway had the highest net value in November 2011, at [£8,118.96→£6,864.98].
+            Norway made [33.7%→28.5%] of the total.
+            Australia fell by [£2,100.50→£10,344.54].
+            """,
+        ),
+        *cases(
+            分区简报,
+            """
+            2024年3月，华东销售额最高，达126.5万元，占比46.9%；华南以87.4万元位居第二。
+            华北较2月增长30.5%，华南下降5%。
+            华南销售额为[126.5万元→87.4万元]。
+            华东销售额为[162.5万元→126.5万元]。
+            华南增加[4.6万元→-4.6万元]。
+            """,
+        ),
+        *cases(
+            {"华东": {"本月": 120, "上月": 100}, "华南": {"本月": 80, "上月": 90}, "单位": "万元"},
+            """
+            华东本月120万元，环比增长20%。
+            华南环比下降11.1%，两区合计200万元。
+            华南本月[90万元→80万元]。
+            """,
+        ),
+        *cases(
+            {"revenue": 1200000, "cost": 900000, "margin": 0.25, "conversion_rate": 0.034, "previous_rate": 0.031},
+            """
+            Revenue was $1.2M and cost $900K, leaving a profit of $300K, a 25% margin.
+            Conversion rose 0.3 percentage points to 3.4%, or by 30 basis points.
+            The margin was [35%→25%].
+            Cost was [$1.2M→$0.9M].
+            """,
+        ),
+        *cases(
+            [{"total": 80}, "Offer a 10% discount."],
+            "We can offer 10% off, which is $8, so you pay $72.\nWe can offer 10% off, which is [$9].",
         ),
         *cases(
             "East sold 12,000 units. West sold 9,500 units.",

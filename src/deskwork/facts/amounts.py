@@ -1,59 +1,59 @@
-"""The verdict on a number."""
+"""The verdict on a number: the first fact that it fits without objection, or else the fact that it should have been."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deskwork.facts import arithmetic
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
+from deskwork.facts.corrections import correction, objection, wrong_way
 from deskwork.facts.counts import conditional_counts, counts
 from deskwork.facts.fact import Fact, chance, distance
+from deskwork.facts.guesses import guesses, worked_out
 from deskwork.facts.lexicon import MOVEMENTS
 from deskwork.facts.numbers import Number
 from deskwork.facts.pairs import paired
 from deskwork.facts.prose import Prose
 from deskwork.facts.result import Verdict
 from deskwork.facts.scope import Scope
-from deskwork.facts.source import Source
-from deskwork.facts.units import same_currency
 
-_COINCIDENCE = 0.25
-"""A fit that a wrong number would find this often is no evidence."""
+# A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
+_CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.08, 0.05
+_CERTAIN = float("inf")
+# How far, as a natural logarithm, a figure may be from one of several facts and still be taken as meant for it.
+_NEAR, _VERY_NEAR = 1.2, 0.4
 
 
 class Amount:
-    def __init__(self, claim: Claim, number: Number, source: Source, prose: Prose) -> None:
-        self.claim, self.number, self.source, self.prose = claim, number, source, prose
-        scopes = sorted((Scope(table, claim, number) for table in source.tables), key=lambda scope: -scope.strength)
-        tables = [Candidates(scope, number) for scope in scopes]
-        self.meant = {
-            table: self._readable(table.meant())
-            for table in tables
-            if table.scope.strength or claim.is_change or len(tables) == 1
-        }
-        self.tables = [table for table in tables if not self._is_outranked(table.scope)]
-
-    def _readable(self, facts: Iterable[Fact]) -> list[Fact]:
-        return [fact for fact in facts if fact.readings(self.number)]
-
-    def _is_outranked(self, scope: Scope) -> bool:
-        """ "East sold 12" is not answered by a total when another table has a row for East."""
-        for other, facts in self.meant.items():
-            if facts and other.scope.is_strict and scope.matched < other.scope.matched:
-                return True
-            is_vague = any(measure.is_vague for measure in scope.table.measures)
-            if facts and other.scope.is_counted and other.scope.strength == 3 and not (scope.is_counted or is_vague):
-                return scope.table.size > 1
-        return False
+    def __init__(self, claim: Claim, number: Number, prose: Prose, known: Sequence[Fact] = ()) -> None:
+        """`known` are the facts behind the last few figures that passed."""
+        self.claim, self.number, self.prose, self.known = claim, number, prose, known
+        self.passages = prose.about(claim, number)
+        scopes = [Scope(table, claim, number) for table in prose.source.tables]
+        tables = [Candidates(scope) for scope in sorted(scopes, key=lambda scope: -scope.strength)]
+        self.tables = [table for table in tables if not any(_outranks(other, table) for other in tables)]
+        self.basis: Fact | None = None
+        """After `verdict`, the fact that the number passed on."""
 
     def verdict(self) -> Verdict:
-        objection = None
+        refusal = None
         for fact in self._fitting():
-            if found := self._objection(fact):
-                objection = objection or found
-            elif not (objection and objection.advice) or fact.is_movement or fact.is_quoted:
+            if found := objection(self.claim, self.number, fact, self.prose.source.currencies) or self._reversed(fact):
+                refusal = refusal or found
+            # A fact with no direction of its own does not excuse "rose" for a fall.
+            elif not (refusal and refusal.advice) or fact.is_movement or fact.is_quoted:
+                self.basis = fact
                 return Verdict("derived" if fact.formula else "supported", fact.evidence)
-        return objection or self._correction()
+        if refusal:
+            return refusal
+        if fact_meant := self._intended():
+            return correction(self.claim, self.number, fact_meant, self.prose.source.currencies)
+        return Verdict("unsupported", "not in the source, and does not follow from it")
+
+    @property
+    def is_measured(self) -> bool:
+        """The noun after the figure is a measure of a row that the sentence names."""
+        return any(each.columns.is_counted and (each.scope.is_tied or each.table.size == 1) for each in self.tables)
 
     def _fitting(self) -> Iterator[Fact]:
         """The facts that the number fits, the most direct first."""
@@ -65,166 +65,122 @@ class Amount:
         yield from self._quoted()
         for table in self.tables:
             for facts in table.follows():
-                yield from self._fits(facts, by_chance=table.scope.strength < 2 or len(facts) > 12)
-            yield from self._counted(table.scope)
+                is_narrow = table.scope.is_tied and len(facts) <= 12
+                yield from self._fits(facts, _CERTAIN if is_narrow else _CHANCE_OF_NAMED)
+            yield from self._counted(table)
         for table in self.tables:
-            for facts in table.unnamed():
-                yield from self._fits(facts, by_chance=True, limit=_COINCIDENCE / 3)
-        for facts in self.prose.follows(self.claim, self.number):
-            yield from self._fits(facts, by_chance=True, limit=_COINCIDENCE / 5)
+            for facts in guesses(table):
+                yield from self._fits(facts, _CHANCE_OF_UNNAMED)
+        for facts in self.passages.follows():
+            yield from self._fits(facts, _CHANCE_OF_PROSE)
+        is_named = self.passages.rival or any(table.meant and table.scope.matched for table in self.tables)
+        if not is_named and not self.number.is_small:
+            records = [fact for table in self.tables if table.table.size == 1 for fact in table.levels()][:4]
+            yield from self._fits(worked_out([*self.known, *records]), _CHANCE_OF_NAMED)
+
+    def _fits(self, facts: list[Fact], tolerated: float) -> list[Fact]:
+        number = self.number
+        found = [fact for fact in facts if fact.fits(number)]
+        tolerated /= 3 if number.is_small and self.claim.context.noun else 1
+        if found and tolerated != _CERTAIN and chance(number, facts) > tolerated:
+            return []
+        return sorted(found, key=lambda fact: distance(fact.nearest(number), number.value))
+
+    def _direct(self, table: Candidates) -> Iterator[Fact]:
+        """Cells and totals."""
+        scope, number, is_named = table.scope, self.number, bool(table.columns.named)
+        is_row = all(len(group.rows) <= 4 for group in scope.tied)
+        is_narrow = scope.strength and (len(table.meant) <= 12 or is_row)
+        yield from self._without_stray_sums(table, self._fits(table.meant, _CERTAIN if is_narrow else _CHANCE_OF_NAMED))
+        found = self._fits(table.levels(), _CERTAIN if is_named or is_row else _CHANCE_OF_NAMED)
+        found = self._without_stray_sums(table, found)
+        if not found and scope.strength:
+            found = [fact for fact in table.meant if fact.is_within_bound(number)]
+        if not found and not is_row:
+            cells = table.cells()
+            found = self._fits(cells, _CERTAIN if is_named and len(cells) <= 60 else _CHANCE_OF_NAMED)
+            if not found and is_named and not scope.is_strict:
+                found = [fact for fact in cells if fact.is_within_bound(number)]
+        # A level is not the change or the average that the words ask for, where that can be worked out.
+        is_one_cell = len(table.columns.dated) == 1 and all(len(group.rows) == 1 for group in scope.tied)
+        is_mean = table.own.say("average") and not is_one_cell
+        asked = MOVEMENTS if table.role.is_change else ("average",) if is_mean else ()
+        yield from (fact for fact in found if not (asked and table.meant) or fact.is_labelled(*asked))
+
+    def _without_stray_sums(self, table: Candidates, facts: list[Fact]) -> list[Fact]:
+        """Among many columns, some total will equal any small whole number."""
+        is_stray = self.number.is_small and not table.columns.named and len(table.table.measures) > 4
+        return [fact for fact in facts if not (is_stray and fact.formula == "sum")]
+
+    def _quoted(self) -> Iterator[Fact]:
+        """Where a table has the very thing that is named, a passage has to be about it too."""
+        is_tabled = any(table.scope.strength == 3 and table.meant for table in self.tables)
+        for saying in self.passages.supporting:
+            if not is_tabled or self.passages.ours.likeness(saying) or not saying.words:
+                yield saying.fact
+
+    def _counted(self, table: Candidates) -> Iterator[Fact]:
+        scope, columns = table.scope, table.columns
+        if self.number.kind != "plain" or self.number.currency or self.number.value % 1 or table.role.is_change:
+            return
+        is_cell = any(len(group.rows) == 1 for group in scope.tied) or scope.strength < 3
+        if self.is_measured and is_cell and scope.context.noun[0] not in table.table.title:
+            return
+        if not columns.is_counted or all(measure.unit == "count" for measure in columns.named):
+            yield from self._fits(list(counts(scope)), _CERTAIN)
+        yield from self._fits(list(conditional_counts(scope)), _CERTAIN)
 
     def _paired(self, partner: Number) -> Iterator[Fact]:
         for table in self.tables:
-            yield from paired(table.scope, self.number, partner)
+            yield from paired(table.scope, partner)
         yield from self._quoted()
         # No pair fits. If only this half does, the other is the wrong one.
         alone = replace(self.claim, partner=None)
-        if not Amount(replace(alone, figure=partner), partner, self.source, self.prose).is_written():
-            is_telling = self.number.value > 60
-            named = (
-                table for table in self.tables if table.scope.named_measures or (table.scope.strength and is_telling)
-            )
-            yield from (fact for table in named for fact in self._direct(table))
-            yield from (mention.fact for mention in self.prose.saying(alone, self.number) if self.number.value > 20)
+        other = Amount(replace(alone, figure=partner), partner, self.prose)
+        if not any(next(other._direct(table), None) for table in other.tables if table.scope.strength):
+            for table in self.tables:
+                if table.columns.named or (table.scope.is_tied and self.number.value > 60):
+                    yield from self._direct(table)
+            if self.number.value > 20:
+                yield from (saying.fact for saying in self.prose.about(alone, self.number).fitting)
 
-    def is_written(self) -> bool:
-        return any(next(self._direct(table), None) for table in self.tables if table.scope.strength)
-
-    @property
-    def is_measured(self) -> bool:
-        """The noun after the figure is a measure of a row that the sentence names."""
-        return any(
-            table.scope.is_counted and (table.scope.strength == 3 or table.table.size == 1) for table in self.tables
-        )
-
-    def _fits(self, facts: list[Fact], *, by_chance: bool, limit: float = _COINCIDENCE) -> list[Fact]:
-        found = [fact for fact in facts if fact.fits(self.number)]
-        is_small = self.number.is_bare_integer and self.number.value < 100 and self.claim.context.noun
-        if found and by_chance and chance(self.number, facts) > (limit / 3 if is_small else limit):
-            return []
-        return sorted(found, key=lambda fact: distance(fact.nearest(self.number), self.number.value))
-
-    def _direct(self, table: Candidates) -> Iterator[Fact]:
-        scope, claim, number = table.scope, self.claim, self.number
-        is_row = all(len(group.rows) <= 4 for group in scope.tied)
-        meant = self.meant.get(table, [])
-        found = self._fits(meant, by_chance=not scope.strength or (len(meant) > 12 and not is_row))
-        yield from (fact for fact in found if not self._is_stray_sum(scope, fact))
-        found = self._fits(table.levels(), by_chance=not (scope.named_measures or is_row))
-        found = [fact for fact in found if not self._is_stray_sum(scope, fact)]
-        if not found and number.hedge in ("over", "under") and scope.strength:
-            found = [fact for fact in meant if _within_bound(number, fact)]
-        if not found and not is_row:
-            cells = table.cells()
-            found = self._fits(cells, by_chance=not scope.named_measures or len(cells) > 60)
-            if not found and number.hedge in ("over", "under") and scope.named_measures and not scope.is_strict:
-                found = [fact for fact in cells if _within_bound(number, fact)]
-        # A level is not the change or the average that the words ask for, where that can be worked out.
-        asked = MOVEMENTS if claim.is_change else ("average",) if claim.context.own.say("average") else ()
-        is_worked_out = asked and self.meant.get(table)
-        yield from (fact for fact in found if not is_worked_out or table.is_labelled(fact, *asked))
-
-    def _is_stray_sum(self, scope: Scope, fact: Fact) -> bool:
-        """Among many columns, some total will equal any small whole number."""
-        is_small = self.number.is_bare_integer and self.number.value < 100
-        return is_small and fact.formula == "sum" and not scope.named_measures and len(scope.table.measures) > 4
-
-    def _quoted(self) -> Iterator[Fact]:
-        support = self.prose.saying(self.claim, self.number)
-        if support and not self.prose.rival(self.claim, self.number, support):
-            is_tabled = any(facts and table.scope.strength == 3 for table, facts in self.meant.items())
-            for mention in support:
-                if not is_tabled or self.prose.likeness(self.claim, mention) or not mention.claim.context.own.terms:
-                    yield mention.fact
-
-    def _counted(self, scope: Scope) -> Iterator[Fact]:
-        if self.number.kind != "plain" or self.number.currency or self.claim.is_change or self.claim.partner:
-            return
-        is_cell = any(len(group.rows) == 1 for group in scope.tied) or scope.strength < 3
-        if not (self.is_measured and is_cell) or self.claim.context.noun[0] in scope.table.title:
-            if not scope.is_counted or all(measure.unit == "count" for measure in scope.named_measures):
-                yield from self._fits(list(counts(scope)), by_chance=False)
-            yield from self._fits(list(conditional_counts(scope)), by_chance=False)
-
-    def _objection(self, fact: Fact) -> Verdict | None:
-        """The size is right, but the direction or the currency may not be."""
-        number = self.number
-        said = (1 if number.value > 0 else -1) if number.signed else self.claim.direction * self.claim.is_change
-        if fact.is_movement and said * fact.value < 0 and not self.claim.context.own.say("between"):
-            right, wrong = ("fall", "rise") if fact.value < 0 else ("rise", "fall")
-            size = number.rewritten(abs(fact.nearest(number)))
-            advice = f"Write that it {'fell' if fact.value < 0 else 'rose'} by {size}"
-            signed = f"{'-' if fact.value < 0 else '+'}{size}"
-            return Verdict("contradicted", f"a {right}, not a {wrong}: {fact.evidence}", signed, advice)
-        if against := self._moved_other_way(fact):
-            moved, word = ("fell", "rose") if against.value < 0 else ("rose", "fell")
-            advice = f"Write that it {moved} to {self.claim.text}"
-            return Verdict("contradicted", f"it {moved}, not {word}: {against.evidence}", self.claim.text, advice)
-        if right := self._other_currency(fact):
-            expected = number.in_currency(right).rewritten(fact.nearest(number))
-            return Verdict("contradicted", f"the source's currency is {right[1:] or right}: {fact.evidence}", expected)
-        return None
-
-    def _moved_other_way(self, level: Fact) -> Fact | None:
-        """The change that makes "rose to 12" untrue, where the text gives no starting point of its own."""
-        claim = self.claim
-        if not (claim.direction and claim.is_destination) or len(claim.context.numbers) > 1:
+    def _reversed(self, level: Fact) -> Verdict | None:
+        """ "Rose to 12" is untrue if it fell, where the text gives no starting point of its own."""
+        role = self.claim.role
+        if not (role.direction and role.is_destination) or len(self.claim.context.numbers) > 1:
             return None
-        moves = [
-            arithmetic.difference(new, old, in_time=True)
-            for table in self.tables
-            for new, old, in_time in table.pairs
-            if in_time and (new.value, new.place) == (level.value, level.place)
-        ]
-        return (
-            moves[0] if moves and all(move.is_movement and move.value * claim.direction < 0 for move in moves) else None
-        )
-
-    def _other_currency(self, fact: Fact) -> str | None:
-        if not self.number.currency:
-            return None
-        named = [fact.currency] if fact.currency else self.source.currencies
-        return None if not named or any(same_currency(self.number.currency, each) for each in named) else named[0]
-
-    def _correction(self) -> Verdict:
-        number = self.number
-        fact = self._intended()
-        if fact is None:
-            return Verdict("unsupported", "not in the source, and does not follow from it")
-        value = fact.nearest(number)
-        if right := self._other_currency(fact):
-            number = number.in_currency(right)
-        is_worded = self.claim.is_change and not number.signed and value * self.claim.direction >= 0
-        expected = replace(number, hedge="").rewritten(abs(value) if is_worded else value)
-        advice = None
-        if fact.is_movement and self.claim.is_change and value * self.claim.direction < 0:
-            advice = f"Write that it {'fell' if value < 0 else 'rose'} by {expected.lstrip('-')}"
-        return Verdict("contradicted", fact.evidence, expected, advice)
+        pairs = (pair for table in self.tables for pair in table.pairs)
+        moves = [arithmetic.difference(pair) for pair in pairs if pair.is_ordered and pair.new == level]
+        is_reversed = moves and all(move.is_movement and move.value * role.direction < 0 for move in moves)
+        return wrong_way(self.claim.text, moves[0]) if is_reversed else None
 
     def _intended(self) -> Fact | None:
         """The one fact that the words point to, if there is one."""
         number = self.number
         for table in self.tables:
-            facts = self.meant.get(table, [])
-            values = {round(fact.value, 6) for fact in facts}
-            if facts:
-                best = min(facts, key=lambda fact: distance(fact.nearest(number), number.value))
-                is_near = distance(best.nearest(number), number.value) < 1.2
-                if best.formula == "sum" and not is_near and self._looks_like_cell(table):
-                    break
-                if (len(values) == 1 and table.scope.is_firm) or (len(values) <= 4 and is_near and table.scope.is_firm):
-                    return best
-        rival = self.prose.rival(self.claim, number, self.prose.saying(self.claim, number))
+            if not table.meant or not (table.scope.strength or table.table.size == 1):
+                continue
+            best = min(table.meant, key=lambda fact: distance(fact.nearest(number), number.value))
+            gap = distance(best.nearest(number), number.value)
+            rivals = len({round(fact.value, 6) for fact in table.meant})
+            if best.fits(number) or (best.formula == "sum" and gap >= _NEAR and self._is_sized_like_cell(table)):
+                break
+            is_firm = table.scope.is_firm or (table.role.is_change and table.table.size == 1)
+            if is_firm and (rivals == 1 or (rivals <= 4 and gap < _NEAR)):
+                return best
+            if table.scope.may_be_measure and rivals <= 2 and gap < _VERY_NEAR and not self.passages.rival:
+                return best
+        rival = self.passages.rival
         return rival.fact if rival and rival.fact.readings(number) else None
 
-    def _looks_like_cell(self, table: Candidates) -> bool:
-        """A figure of the size of single rows is not meant as their total."""
-        sizes = [abs(fact.nearest(self.number)) for fact in self._readable(table.cells())]
-        return bool(sizes) and abs(self.number.value) <= max(sizes) and not self.claim.context.own.say("total")
+    def _is_sized_like_cell(self, table: Candidates) -> bool:
+        sizes = [abs(reading) for fact in table.cells() for reading in fact.readings(self.number)]
+        return abs(self.number.value) <= max(sizes, default=-1) and not table.own.say("total")
 
 
-def _within_bound(number: Number, fact: Fact) -> bool:
-    """ "More than 3,000" is true of 3,900, where the words say which value is meant."""
-    size = abs(number.value)
-    low, high = (size, size * 3) if number.hedge == "over" else (size / 3, size)
-    return any(low <= abs(reading) <= high for reading in fact.readings(number))
+def _outranks(one: Candidates, other: Candidates) -> bool:
+    """ "East sold 12" is not answered by a total when another table has a row for East."""
+    if one.scope.is_strict and other.scope.matched < one.scope.matched:
+        return bool(one.meant)
+    has_noun = other.columns.is_counted or any(measure.is_vague for measure in other.table.measures)
+    return one.columns.is_counted and one.scope.is_tied and not has_noun and other.table.size > 1 and bool(one.meant)

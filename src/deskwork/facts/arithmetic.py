@@ -1,30 +1,46 @@
 """What follows from two or more facts."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from deskwork.facts.fact import Fact
+from deskwork.facts.numbers import Number
 
 
-def difference(new: Fact, old: Fact, *, in_time: bool) -> Fact:
+class Pair(NamedTuple):
+    new: Fact
+    old: Fact
+    is_ordered: bool = False
+    """It is known which comes first, so their difference is a rise or a fall."""
+
+
+def _like(model: Fact, value: float, name: str, formula: str, operands: Sequence[Fact]) -> Fact:
+    return Fact(value, name, model.unit, model.currency, model.scales, formula, tuple(operands))
+
+
+def difference(pair: Pair) -> Fact:
+    new, old, is_ordered = pair
     # Costs are often stored below zero, and then a more negative one is "up".
-    is_movement = in_time and (new.value > 0 or old.value > 0)
-    value = new.value - old.value
-    return new._replace(
-        is_quoted=False,
-        value=value,
-        place="difference",
-        formula="{} − {}",
-        operands=(new, old),
-        is_movement=is_movement,
-    )
+    is_movement = is_ordered and (new.value > 0 or old.value > 0)
+    return _like(new, new.value - old.value, "difference", "{} − {}", (new, old))._replace(is_movement=is_movement)
 
 
-def growth(new: Fact, old: Fact, *, in_time: bool) -> Iterator[Fact]:
+def growth(pair: Pair) -> Iterator[Fact]:
+    new, old, is_ordered = pair
     if old.value:
-        value = (new.value - old.value) / abs(old.value) * 100
-        is_movement = in_time and old.value > 0
+        value, is_movement = (new.value - old.value) / abs(old.value) * 100, is_ordered and old.value > 0
         yield Fact(value, "growth", "percent", formula="{} ÷ {} − 1", operands=(new, old), is_movement=is_movement)
+
+
+def changes(pairs: Iterable[Pair], number: Number) -> Iterator[Fact]:
+    """The differences and growth rates of the same kind as `number`."""
+    for pair in pairs:
+        if number.kind == "plain" or (pair.new.readings(number) and pair.old.readings(number)):
+            yield difference(pair)
+        if number.kind == "percent":
+            yield from growth(pair)
+            yield from () if pair.is_ordered else growth(Pair(pair.old, pair.new))
 
 
 def share(part: Fact, whole: Fact) -> Iterator[Fact]:
@@ -34,22 +50,25 @@ def share(part: Fact, whole: Fact) -> Iterator[Fact]:
 
 def ratio(top: Fact, bottom: Fact) -> Iterator[Fact]:
     if bottom.value:
-        yield Fact(top.value / bottom.value, "ratio", "plain", top.currency, formula="{} ÷ {}", operands=(top, bottom))
+        yield Fact(top.value / bottom.value, "ratio", "amount", top.currency, formula="{} ÷ {}", operands=(top, bottom))
+
+
+def quotients(pairs: Iterable[Pair], *, as_percent: bool) -> Iterator[Fact]:
+    divide = share if as_percent else ratio
+    for new, old, _ in pairs:
+        yield from (*divide(new, old), *divide(old, new))
 
 
 def product(first: Fact, second: Fact) -> Fact:
-    if second.unit == "percent":
-        value, formula = first.value * second.value / 100, "{} × {}%"
-    else:
-        value, formula = first.value * second.value, "{} × {}"
-    return Fact(value, "product", "plain", first.currency or second.currency, first.scales, formula, (first, second))
+    is_rate = second.unit == "percent"
+    value, currency = first.value * second.value / (100 if is_rate else 1), first.currency or second.currency
+    return Fact(value, "product", "amount", currency, first.scales, "{} × {}" + "%" * is_rate, (first, second))
 
 
 def total(facts: Sequence[Fact]) -> Fact:
-    value, formula = math.fsum(fact.value for fact in facts), " + ".join(["{}"] * len(facts))
-    return facts[0]._replace(value=value, place="sum", formula=formula, operands=tuple(facts), is_movement=False)
+    return _like(facts[0], math.fsum(fact.value for fact in facts), "sum", " + ".join(["{}"] * len(facts)), facts)
 
 
 def mean(facts: Sequence[Fact]) -> Fact:
     summed = total(facts)
-    return summed._replace(value=summed.value / len(facts), place="mean", formula=f"({summed.formula}) ÷ {len(facts)}")
+    return _like(summed, summed.value / len(facts), "mean", f"({summed.formula}) ÷ {len(facts)}", facts)

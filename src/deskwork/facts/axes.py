@@ -7,14 +7,16 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from deskwork.facts.context import Words
+from deskwork.facts.context import Claim, Words
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.words import stems, terms
 
 Key = TypeVar("Key", bound=Hashable)
 
 # A writer may leave these out of a label without meaning another one.
-_OPTIONAL = stems(frozenset({"total", "previous", "current", "last", "percent", "value", "amount", "number"}))
+_OPTIONAL = stems(
+    frozenset({"total", "average", "previous", "current", "last", "percent", "value", "amount", "number"})
+)
 _ASIDE = re.compile(r"\([^)]*\)|(?<=[a-z]) \d$")
 
 
@@ -22,6 +24,15 @@ class Mention(NamedTuple):
     label: str
     matched: frozenset[str]
     coverage: float
+
+
+class Tie(NamedTuple):
+    """The labels of an axis that a figure has to belong to."""
+
+    keys: list[Any]
+    remoteness: int = 0
+    """0 if its own words name them, and one more for each step back."""
+    words: frozenset[str] = frozenset()
 
 
 class Axis(Generic[Key]):
@@ -50,9 +61,12 @@ def positions_of(labels: Sequence[Any]) -> dict[Any, list[int]]:
 class Names(Axis[str]):
     """Regions, products, people or column headers."""
 
-    def __init__(self, name: str, positions: dict[str, list[int]], nameable: Sequence[str] | None = None) -> None:
+    def __init__(self, name: str, positions: dict[str, list[int]], size: int = 0) -> None:
+        """`size` is how many labels there are in all, if `positions` holds only some."""
         super().__init__(name, positions)
-        self.nameable = list(positions) if nameable is None else nameable
+        self.nameable = list(positions)
+        self.is_large = max(size, len(positions)) > 60
+        """Among many labels, some share a word with any sentence, so nearly all of one has to be written."""
         self._mentions: dict[frozenset[str], list[Mention]] = {}
 
     @cached_property
@@ -93,7 +107,7 @@ class Names(Axis[str]):
         return self._mentions[said]
 
     def _is_sure(self, mention: Mention) -> bool:
-        if len(self.positions) > 60:
+        if self.is_large:
             return mention.coverage > 0.85
         is_surname = mention.label.istitle() and len(self._labels[mention.label][0]) == 2
         return mention.coverage > 0.62 or (is_surname and mention.coverage >= 0.5)
@@ -104,7 +118,7 @@ class Names(Axis[str]):
         if not any(map(self._is_sure, found)):
             return []
         claimed = frozenset().union(*(mention.matched for mention in found if self._is_sure(mention)))
-        least = 0.85 if len(self.positions) > 60 else 0.45
+        least = 0.85 if self.is_large else 0.45
         return [
             mention.label
             for mention in found
@@ -113,11 +127,39 @@ class Names(Axis[str]):
 
     def hinted(self, words: Words) -> list[str]:
         """The labels that the words come nearest to naming."""
-        least = 0.6 if len(self.positions) > 60 else 0.1
+        least = 0.6 if self.is_large else 0.1
         return [mention.label for mention in self.mentions(words.terms) if mention.coverage >= least][:6]
+
+    def tie(self, claim: Claim, *, inherits: bool = True) -> Tie:
+        if turn := self.in_turn(claim):
+            return Tie(turn)
+        context = claim.context
+        stretches = [context.own, *(context.subjects if inherits else ())]
+        stretches += context.earlier[:1] if claim.sentence.follows_on else ()
+        is_about_another = claim.role.is_baseline or context.sentence.say("other", "highest", "lowest", "next")
+        if len(self.named(context.heading)) == 1 and not (is_about_another or self.hinted(context.sentence)):
+            stretches.append(context.heading)
+        for remoteness, words in enumerate(stretches):
+            if keys := self.named(Words(words.terms - words.against)):
+                return Tie(list(dict.fromkeys(keys + self.named(context.rest))), remoteness, self.matched(keys, words))
+        return Tie([])
+
+    def in_turn(self, claim: Claim) -> list[str]:
+        """In "East and West sold 12 and 9 respectively", the label whose turn it is."""
+        if not claim.context.turn:
+            return []
+        order = terms(claim.sentence.text)
+        named = self.named(claim.context.sentence)
+        places = {key: [at for at, term in enumerate(order) if self.by_term.get(term) == [key]] for key in named}
+        return _take_turn(sorted(named, key=places.__getitem__), claim) if all(places.values()) else []
 
     def matched(self, labels: Iterable[str], words: Words) -> frozenset[str]:
         return frozenset(term for label in labels for term in self._labels[label][0] & words.terms)
+
+
+def _take_turn(keys: list[Key], claim: Claim) -> list[Key]:
+    turn = claim.context.turn
+    return [keys[turn[0]]] if turn and len(keys) == turn[1] > 1 else []
 
 
 def _explains(better: Mention, other: Mention) -> bool:
@@ -131,6 +173,7 @@ class Periods(Axis[Period]):
 
     def __init__(self, name: str, positions: dict[Period, list[int]]) -> None:
         super().__init__(name, positions)
+        self._keys: dict[Period, list[Period]] = {}
         self._grains: dict[tuple[bool, ...], dict[Period, list[Period]]] = {}
 
     def grain(self, like: Period) -> dict[Period, list[Period]]:
@@ -148,19 +191,39 @@ class Periods(Axis[Period]):
         return (position for label in self.grain(key)[key] for position in self.positions[label])
 
     def find(self, periods: Iterable[Period]) -> list[Period]:
-        found: list[Period] = []
-        for period in periods:
+        return list(dict.fromkeys(key for period in periods for key in self._keys_for(period)))
+
+    def _keys_for(self, period: Period) -> list[Period]:
+        if period not in self._keys:
             known = self.grain(period)
             same = [period] if period in known else [key for key in known if period.covers(key)]
             # "31 December 2019" also names a column headed 2019.
-            found += same or [label for label in self.positions if not label.day and label.covers(period)]
-        return list(dict.fromkeys(found))
+            self._keys[period] = same or [label for label in self.positions if not label.day and label.covers(period)]
+        return self._keys[period]
 
     def named(self, words: Words) -> list[Period]:
         return self.find(words.periods)
 
     def hinted(self, words: Words) -> list[Period]:
         return self.find(words.periods + words.compared)
+
+    def tie(self, claim: Claim, *, inherits: bool = True) -> Tie:
+        context, role = claim.context, claim.role
+        if turn := _take_turn(self.named(context.sentence), claim):
+            return Tie(turn)
+        is_relative = context.own.say("previous", "last") and not role.is_change
+        is_apart = role.is_baseline or is_relative or context.own.say("other") or context.own.compared
+        for remoteness, words in enumerate([context.own, *(() if is_apart else context.subjects)]):
+            if self.named(words):
+                # "Up from 12 in October" is October's alone, while "from 2022 to 2023" is of both.
+                keys = self.named(words) if role.is_baseline else self.hinted(words)
+                return Tie(list(dict.fromkeys(keys + self.hinted(context.rest))), remoteness)
+        return Tie([])
+
+    def span(self, words: Words) -> list[Period]:
+        """Each period from the first that the words name to the last."""
+        named = self.hinted(words)
+        return [key for key in self.grain(named[0]) if min(named) <= key <= max(named)][:400] if named else []
 
     def before(self, key: Period) -> list[Period]:
         """What a period is compared with when the text does not say: the one before, and a year earlier."""

@@ -7,6 +7,7 @@ from deskwork.facts.layout import LINK
 from deskwork.facts.lexicon import HAN
 from deskwork.facts.result import Verdict
 from deskwork.facts.source import Source
+from deskwork.facts.words import narrow
 
 _QUOTATION = re.compile(r"“([^“”\n]+)”|「([^「」\n]+)」|(?<![\w\"])\"(?! )([^\"\n]+)\"(?![A-Za-z\d])")
 _OMISSION = re.compile(r"\.\.\.|…|\[[^\]]*\]")
@@ -17,11 +18,11 @@ _SHORTEST = 5
 def citations(text: str, source: Source) -> Iterator[tuple[int, int, Verdict]]:
     links, quotations = list(LINK.finditer(text)), [match for match in _QUOTATION.finditer(text) if _is_long(match[0])]
     if links:
-        known = {_address(link): passage.place for passage in source.passages for link in LINK.findall(passage.text)}
+        known = {_address(link): place for place, cell in source.strings() for link in LINK.findall(cell)}
         for link in links:
             yield *link.span(), _verdict("link", known.get(_address(link[0])))
     if quotations:
-        passages = [(passage.place, _letters(passage.text)) for passage in source.passages]
+        passages = [(place, _letters(narrow(cell))) for place, cell in source.strings()]
         for quotation in quotations:
             pieces = [_letters(piece) for piece in _OMISSION.split(quotation[0])]
             places = (place for place, letters in passages if all(piece in letters for piece in pieces))

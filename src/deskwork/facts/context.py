@@ -1,10 +1,11 @@
 """A claim: one figure of a text, and the words that say what it is."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deskwork.facts.layout import Sentence
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment, Period
+from deskwork.facts.roles import Role
 from deskwork.facts.words import stem
 
 
@@ -47,6 +48,7 @@ class Context:
     sentence: Words = Words()
     earlier: tuple[Words, ...] = ()
     """Earlier sentences and headings, the nearest first."""
+    heading: Words = Words()
     numbers: tuple[Number, ...] = ()
     """All the numbers of the sentence."""
     has_subject: bool = False
@@ -62,18 +64,16 @@ class Claim:
     figure: Number | Moment
     context: Context
     sentence: Sentence
-    direction: int = 0
-    """1 for a rise, -1 for a fall."""
-    is_change: bool = False
-    """As in "rose by 12", and not "rose to 12"."""
-    is_baseline: bool = False
-    """As in "up from 12": the figure belongs to something other than the sentence's subject."""
-    is_destination: bool = False
-    """As in "rose to 12"."""
-    is_faint: bool = False
-    """A "one" that is a figure only if what it counts is in the source."""
+    role: Role = field(default_factory=Role)
     partner: Number | None = None
     """The other half of "9-of-17" or "4-3"."""
+
+    @property
+    def is_faint(self) -> bool:
+        """A "one", which is a figure only if what it counts is a measure of the source."""
+        return (
+            isinstance(self.figure, Number) and self.figure.spelled and self.figure.is_small and self.figure.value <= 1
+        )
 
     @property
     def text(self) -> str:

@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from deskwork.facts.numbers import Number
+from deskwork.facts.words import stem, terms
 
 Unit = Literal["plain", "amount", "count", "percent", "rate"]
 """A `rate` may be a percentage or a fraction, since 0.04 under "growth" is either. An `amount` is neither."""
@@ -33,7 +35,8 @@ class Fact(NamedTuple):
         if not self.operands:
             return f"{self.formula}{' of ' if self.formula else ''}{self.place} = {value}"
         sums = self.formula.format(*(shown(operand.value) for operand in self.operands))
-        return f"{self.place}: {sums} = {value} ({'; '.join(operand.evidence for operand in self.operands[:4])})"
+        places = "; ".join(dict.fromkeys(operand.evidence for operand in self.operands[:4]))
+        return f"{self.place}: {sums} = {value} ({places})"
 
     def readings(self, number: Number) -> list[float]:
         """The value in the terms of `number`. There is none if they are different kinds of thing."""
@@ -53,9 +56,28 @@ class Fact(NamedTuple):
     def nearest(self, number: Number) -> float:
         return min(self.readings(number), key=lambda reading: distance(reading, number.value))
 
+    def as_written(self, number: Number) -> "Fact":
+        """This fact as the text gave it, ready to be an operand of the next figure."""
+        unit: Unit = "amount" if number.kind == "plain" else "percent"
+        return Fact(abs(number.value), self.place, unit, number.currency, is_quoted=self.is_quoted)
+
+    def is_labelled(self, *words: str) -> bool:
+        return not _terms_of(self.place).isdisjoint(map(stem, words))
+
+    def is_within_bound(self, number: Number) -> bool:
+        """ "More than 3,000" is true of 3,900, where the words say which value is meant."""
+        size = abs(number.value)
+        low, high = {"over": (size, size * 3), "under": (size / 3, size)}.get(number.hedge, (1, 0))
+        return any(low <= abs(reading) <= high for reading in self.readings(number))
+
     def fits(self, number: Number) -> bool:
         low, high = number.bounds
         return any(low <= abs(reading) <= high for reading in self.readings(number))
+
+
+@lru_cache(maxsize=4096)
+def _terms_of(place: str) -> frozenset[str]:
+    return frozenset(terms(place))
 
 
 def shown(value: float) -> str:

@@ -19,8 +19,9 @@ _END = re.compile(
     r"[.!?][\"”')]*\s+(?=[^a-z\d]|\d+ [a-z])|[。！？]”?"
 )
 _RUN_IN_HEADING = re.compile(r" *[A-Za-z&]+(?: [A-Za-z&]+)? *\. +")
+_FIELD = re.compile(r"(?P<parent>(?:\w+\.)*)(?P<key>\w+): (?P<value>.*)")
 _CELL = re.compile(r"(?:\\\||[^|])+")
-_LONGEST_SENTENCE = 2000
+_LONGEST_SENTENCE = 1000
 
 
 class Sentence(NamedTuple):
@@ -33,14 +34,15 @@ class Sentence(NamedTuple):
     @property
     def follows_on(self) -> bool:
         """It opens with a pronoun, so its subject is the last sentence's."""
-        return re.match(r"\s*(?:(?:He|She|His|Her|Its)\b|其(?![他中余次])|该)", self.text) is not None
+        return re.match(r"\s*(?:(?:He|She|His|Her|Its?)\b|其(?![他中余次])|该)", self.text) is not None
 
 
 def sentences(text: str) -> Iterator[Sentence]:
     lines = _MARKUP.sub(lambda markup: " " * len(markup[0]), text).split("\n")
     header: list[str] | None = None
     start = 0
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+    fields = _record_labels(lines)
+    for line, following, labels in zip(lines, [*lines[1:], ""], fields, strict=True):
         if "|" not in line:
             header = None
         if "|" in line and TABLE_RULE.match(following):
@@ -49,9 +51,31 @@ def sentences(text: str) -> Iterator[Sentence]:
             yield from () if TABLE_RULE.match(line) else _row(start, line, header)
         elif _HEADING.match(line):
             yield Sentence(start, line, is_heading=True)
+        elif labels:
+            yield Sentence(start, line, labels)
         else:
             yield from _prose(start, line)
         start += len(line) + 1
+
+
+def _record_labels(lines: list[str]) -> list[str]:
+    """Structured output comes as lines of `key: value`. Each number takes the names in its record as labels."""
+    labels = [""] * len(lines)
+    records: list[dict[str, tuple[int, str]]] = []
+    parent = None
+    for place, line in enumerate(lines):
+        field = _FIELD.fullmatch(line)
+        if field and (field["parent"] != parent or field["key"] in records[-1]):
+            records.append({})
+        if field:
+            records[-1][field["key"]] = place, field["value"]
+        parent = field["parent"] if field else None
+    for record in records:
+        amounts = [place for place, value in record.values() if re.fullmatch(r"\W{0,2}[\d.,]+%?", value)]
+        names = " | ".join(value for place, value in record.values() if place not in amounts and len(value) <= 40)
+        for place in amounts:
+            labels[place] = names
+    return labels
 
 
 def cells(line: str) -> list[re.Match[str]]:

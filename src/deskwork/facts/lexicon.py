@@ -65,23 +65,27 @@ CURRENCIES = _meanings(
 )
 
 HEDGES = {
-    "about": r"about|around|approximately|approx\.?|roughly|some|circa|close to|an estimated|~|≈|大约|约为?|大概|接近",
+    "about": r"about|around|approximately|approx\.?|roughly|some|circa|close to|an estimated|~|≈"
+    r"|大约|约为?|大概|接近",
     "nearly": r"nearly|almost|just under|just below|将近|(?<![最附])近",
     "over": r"(?:more|greater|higher|larger) than|over|above|at least|exceed(?:s|ed|ing)?|in excess of|>|≥"
     r"|超过了?|突破了?|逾|超|至少|高于",
-    "under": r"(?:less|fewer|lower|smaller) than|under|below|at most|up to|no more than|<|≤|不到|不足|低于|不超过",
+    "under": r"(?:less|fewer|lower|smaller) than|under|below|at most|up to|no more than|<|≤"
+    r"|不到|不足|低于|不超过",
 }
 
 # What may be written against a number. Any other letters make it part of a name, as in 4G or 3D.
 UNITS = _words("x kg g mg km cm ft mi lb lbs oz ml l t h hr hrs min mins s ms kb mb gb tb kw kwh mph pcs p")
 HAN_UNITS = _words(
-    "个 件 名 位 人 家 次 笔 单 台 辆 条 项 张 份 只 头 种 款 箱 套 批 起 场 所 座 户 例 艘 架 篇 部 间 枚 届 层 轮 盘 局 "
+    "个 件 名 位 人 家 次 笔 单 台 辆 条 项 张 份 只 头 种 款 箱 套 批 起 场 所 座 户 例 艘 架 篇 部 间 枚 "
+    "届 层 轮 盘 局 "
     "天 日 周 年 岁 小时 分钟 秒 米 公里 千米 公斤 千克 吨 克 升 亩 平方 元 块 倍 成"
 )
 # The number after one of these names a thing and measures nothing.
 NAMING = _words(
     "table tables figure fig note notes section chapter page step item line appendix exhibit clause article version "
-    "no number id ref reference code order invoice ticket case account sku room suite phase tier level row column top bottom"
+    "no number id ref reference code order invoice ticket case account sku room suite phase tier level row column "
+    "top bottom"
 )
 HAN_NAMING = _words("第 编号 单号 号码 订单 工单 发票 表 图 附件 前 型号 版本")
 # "Two things stand out" counts the writer's own points.
@@ -92,6 +96,9 @@ STOP_WORDS = _words(
     "we our you your they their he his she her i my has have had s which who will would also than but not "
     "的 了 为 是 在 和 与 及 有 达"
 )
+
+# One clause ends and the next begins at these.
+JOINING = _words("and but while whereas with to from compared versus vs against or than which")
 
 # Words that mean the same for tying a sentence to a label, so that 销售额 and "sold" both find a `sales` column.
 SYNONYMS = _meanings(
@@ -138,8 +145,8 @@ RATES = _words("percent rate share margin ratio yoy mom 率")
 MOVEMENTS = _words("change yoy mom increase decrease decline reduction improvement rise fall 增长 下降 同比 环比")
 
 RISE = (
-    r"rose|ris(?:e|es|en|ing)|up|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*|surg\w+|higher"
-    r"|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨"
+    r"rose|ris(?:e|es|en|ing)|up(?! to)|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*"
+    r"|surg\w+|higher|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨"
 )
 FALL = (
     r"fell|fall(?:s|en|ing)?|down|decreas\w+|declin\w+|drop(?:s|ped)?|shr[aiu]nk|slip\w*|dip(?:s|ped)?|reduc\w+|lower"

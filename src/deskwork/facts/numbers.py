@@ -46,6 +46,11 @@ class Number:
         return self.step == 1 and self.scale == 1 and self.kind == "plain" and not self.currency
 
     @property
+    def is_small(self) -> bool:
+        """Small whole numbers are everywhere, so they fit by chance."""
+        return self.is_bare_integer and abs(self.value) < 100
+
+    @property
     def may_be_year(self) -> bool:
         return self.is_bare_integer and len(self.digits) == 4 and 1600 <= self.value <= 2100 and not self.signed
 
@@ -80,9 +85,9 @@ class Number:
         sign = f"{currency[1:]} " if currency[1:] and self.currency[:1] == currency[0] else currency[0]
         return replace(self, prefix=sign.replace("₣", "CHF "), suffix=suffix)
 
-    def rewritten(self, value: float) -> str:
-        """`value` in this number's format and scale, with more decimals only where too much would be lost."""
-        size = abs(value) / self.scale
+    def rewritten(self, amount: float) -> str:
+        """`amount` in this number's format and scale, with more decimals only where too much would be lost."""
+        size = amount / self.scale
         decimals = len(self.digits.partition(self.decimal_mark)[2])
         while decimals < 6 and abs(round(size, decimals) - size) > size * 0.02:
             decimals += 1
@@ -92,7 +97,7 @@ class Number:
         ungrouped = "" if self.digits[:4].isdigit() and len(self.digits) > 3 else ",."[self.decimal_mark == ","]
         marks = {",": group[0] if group and not self.spelled else ungrouped, ".": self.decimal_mark}
         digits = f"{size:,.{decimals}f}".translate(str.maketrans(marks))
-        return f"{'-' if value < 0 else ''}{self.prefix}{digits}{self.suffix}"
+        return f"{self.prefix}{digits}{self.suffix}"
 
 
 _SIGNS = either(
@@ -104,11 +109,13 @@ _CARDINAL = rf"(?:{either(CARDINALS)})\b"
 _HAN_NUMERAL = "".join([*HAN_DIGITS, *HAN_POWERS])
 _NUMBER = re.compile(
     rf"""(?P<sign>(?<![A-Za-z\d%)\-])[-+])?
-    (?P<prefix>(?P<before>(?<![A-Za-z])(?:{_SIGNS})|[$£€¥]|人民币)[ \u202f]?|(?P<of_hundred>百分之))?(?P<late_sign>(?(before)[-(]|(?!)))?
-    (?:(?P<mixed>(?<![\d.])\d+(?:亿\d+(?:千?万|千万?)|万\d+千?(?![\d.年月])))
+    (?P<prefix>(?P<before>(?<![A-Za-z])(?:{_SIGNS})|[$£€¥]|人民币)[ \u202f]?|(?P<of_hundred>百分之))?
+    (?P<late_sign>(?(before)[-(]|(?!)))?
+    (?:(?P<mixed>(?<![\d.])\d+(?:亿\d+(?:千?万|千万?)|万\d+千?(?![\d年月]|\.\d)))
       |(?P<digits>(?<![\d.])(?:
           \d{{1,3}}(?:\.\d{{3}})+,\d+ | \d{{1,3}}(?:\.\d{{3}}){{2,}} | \d{{1,3}}(?:[ ]\d{{3}})+,\d\d?(?!\d)
-        | \d{{1,3}}(?:[\u202f']\d{{3}})+(?:[.,]\d+)? | \d{{1,3}}(?:,\d\d)*(?:,\d{{3}})+(?!\d)(?:\.\d+)?
+        | \d{{1,3}}(?:[ ]\d{{3}})+(?![\d%]|[-.,]\d) | \d{{1,3}}(?:[\u202f']\d{{3}})+(?:[.,]\d+)?
+        | \d{{1,3}}(?:,\d\d)*(?:,\d{{3}})+(?!\d)(?:\.\d+)?
         | (?<!\d,)\d+,\d\d?(?![\d]|[,.]\d) | \d+(?:\.\d+)? | (?<![\w.])\.\d+))
       |(?P<words>\b(?i:(?:{_CARDINAL}|a(?=\ (?:hundred|dozen|{_LATIN_SCALES})\b))
           (?:[- ](?:hundred|dozen|thousand(?=\ (?:and\ )?{_CARDINAL}))\b(?:\ and(?=\ {_CARDINAL}))?
@@ -118,8 +125,9 @@ _NUMBER = re.compile(
       (?:[ \u202f]?(?P<scale>(?:{_HAN_SCALES})(?![米克瓦卡])|(?i:{_LATIN_SCALES}|bn|mn|mln|tn)\b)
         |(?P<letter>(?:[kKmMB]|MM)(?![A-Za-z])))?(?P<later_more>[余多])?
       (?:[- \u202f]?(?:(?P<points>(?i:percentage[- ]points?|pp|ppts?|p\.p\.)(?![a-z])|个?百分点)
-        |(?P<basis>(?i:basis[- ]points?|bps)\b|个?基点)|(?P<percent>%|(?i:per[ ]?cent|pct)\b)|(?P<tenths>成(?![员本为功]))
-        |(?P<after>(?:{either(CURRENCIES)})(?![A-Za-z]|[ ]?\d(?<![^\x00-\x7f£€¥]\d)))))?)""",
+        |(?P<basis>(?i:basis[- ]points?|bps)\b|个?基点)|(?P<percent>%|(?i:per[ ]?cent|pct)\b)
+        |(?P<tenths>成(?![员本为功]))|(?P<after>(?:{either(CURRENCIES)})
+          (?![A-Za-z]|[ ]?\d(?<![^\x00-\x7f£€¥]\d)))))?)(?(late_sign)\)?)""",
     re.VERBOSE,
 )
 _HEDGE = re.compile(
@@ -184,7 +192,7 @@ def _stands_alone(match: re.Match[str]) -> bool:
         return not vague and bool(match["suffix"] or _HAN_UNIT.match(text, end) or (len(written) > 2))
     before = text[max(match.start() - 2, 0) : match.start()]
     letters = _LETTERS.match(text, end)
-    if letters and text[end - 1].isdigit() and letters[0].lower() not in UNITS:
+    if letters and text[end - 1].isdigit() and (letters[0].lower() not in UNITS or letters[0] in ("G", "S", "H")):
         return letters[0] in ("st", "nd", "rd", "th") and match[0].isdigit() and int(match[0]) > 10
     return len(match[0]) < 60 and bool(match["before"] or not re.search(r"[A-Za-z_#@]$|[A-Z]-$", before))
 

@@ -12,17 +12,17 @@ from deskwork.facts.scope import Scope
 _SMALL_TABLE = 60
 
 
-def paired(scope: Scope, number: Number, partner: Number) -> Iterator[Fact]:
-    """The facts that `number` fits which have `partner` beside them, in the same row or the same column."""
-    table = scope.table
+def paired(scope: Scope, partner: Number) -> Iterator[Fact]:
+    """The facts that the figure fits and that have `partner` beside them, in the same row or the same column."""
+    table, number = scope.table, scope.number
     tied = sorted(frozenset().union(*(group.rows for group in scope.tied if len(group.rows) <= _SMALL_TABLE)))
-    measures = [measure for measure in scope.dated_measures if measure.unit != "rate"]
-    for row in tied if len(tied) <= 4 or scope.named_measures else ():
+    measures = [measure for measure in scope.columns.dated if measure.unit != "rate"]
+    for row in tied if len(tied) <= 4 or scope.columns.named else ():
         yield from _beside(list(table.cells([row], measures)), number, partner)
     if scope.claim.context.is_aside:  # "East (12-9)" says two things of East
         return
     rows = table.rows if table.size == 2 else tied
-    for measure in measures if len(rows) <= 4 or scope.named_measures else ():
+    for measure in measures if len(rows) <= 4 or scope.columns.named else ():
         yield from _beside(list(table.cells(rows, [measure])), number, partner)
     # Numbered columns, such as week1 and week2, are often given as running totals.
     ordered = sorted(table.measures, key=lambda measure: measure.name) if len(rows) == 2 else []

@@ -1,153 +1,250 @@
-"""Figures that the source writes in sentences."""
+"""Figures that the source writes in sentences, tied to a claim by their names, period and role."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
-from typing import NamedTuple
 
 from deskwork.facts import arithmetic
-from deskwork.facts.claims import mentions
+from deskwork.facts.arithmetic import Pair
+from deskwork.facts.claims import statements
 from deskwork.facts.context import Claim
-from deskwork.facts.fact import Fact
-from deskwork.facts.lexicon import HAN_UNITS
+from deskwork.facts.fact import Fact, Unit, distance
+from deskwork.facts.lexicon import HAN_UNITS, STOP_WORDS, SYNONYMS
 from deskwork.facts.numbers import Number
+from deskwork.facts.periods import Period
+from deskwork.facts.roles import DIRECTION
 from deskwork.facts.source import Source
-from deskwork.facts.words import is_han, stem
+from deskwork.facts.words import is_han, stem, stems
 
+_QUOTED = 90
 _ANY_THING = frozenset("个名位人家件笔单项条")
-_QUOTED = 60
+_COMMON = stems(frozenset(SYNONYMS.values()))
 
 
-class Mention(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Saying:
+    """A number in a sentence of the draft or of the source, with what it is said of."""
+
     claim: Claim
     number: Number
-    place: str
+    ordinary: frozenset[str]
+    """The terms that are somewhere written in lower case, and so are not names."""
+    place: str = ""
+
+    @cached_property
+    def unit(self) -> str:
+        noun = self.claim.context.noun
+        return "" if not noun else noun[0][0] if is_han(noun[0]) else stem(noun[0])
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return _telling(self.claim.context.own.terms)
+
+    @cached_property
+    def sentence(self) -> frozenset[str]:
+        context = self.claim.context
+        before = context.earlier[:1] if self.claim.sentence.follows_on else ()
+        return _telling(context.sentence.terms.union(*(words.terms for words in before)))
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Chinese has no capitals, so there any two characters that are not grammar may be a name."""
+        context = self.claim.context
+        for words in (context.own, *context.subjects):
+            found = _telling(words.terms - words.against) - self.ordinary - _COMMON
+            if names := frozenset(term for term in found if _may_be_name(term)):
+                return names
+        return frozenset()
+
+    @cached_property
+    def periods(self) -> tuple[Period, ...]:
+        context, role = self.claim.context, self.claim.role
+        inherited = () if role.is_baseline or context.own.say("previous", "last") else context.subjects
+        found = next((words.periods for words in (context.own, *inherited) if words.periods), ())
+        return found + context.rest.periods + (context.own.compared if found else ())
 
     @property
-    def quotation(self) -> str:
-        text = self.claim.sentence.text
-        start, end = max(self.number.start - _QUOTED, 0), self.number.end + _QUOTED
-        quoted = f"“{'…' if start else ''}{text[start:end].strip()}{'…' if end < len(text) else ''}”"
-        return f"{self.place}: {quoted}" if self.place else quoted
+    def unit_of_fact(self) -> Unit:
+        """A cell such as "87.6 (68.6)" leaves its % to the header."""
+        is_headed = "%" in self.place and not self.words
+        return "amount" if self.number.kind == "plain" and not is_headed else "percent"
 
-    @property
+    @cached_property
     def fact(self) -> Fact:
-        number = self.number
-        is_movement = self.claim.is_change and bool(self.claim.direction or number.signed)
-        value = number.value * (self.claim.direction if is_movement and not number.signed else 1)
-        unit = "plain" if number.kind == "plain" else "percent"
-        return Fact(value, self.quotation, unit, number.currency, is_movement=is_movement, is_quoted=True)
+        number, role, text = self.number, self.claim.role, self.claim.sentence.text
+        start, end = max(number.start - _QUOTED, 0), number.end + _QUOTED
+        quoted = f"“{'…' if start else ''}{text[start:end].strip()}{'…' if end < len(text) else ''}”"
+        is_movement = role.is_change and bool(role.direction or number.signed)
+        value = number.value * (role.direction if is_movement and not number.signed else 1)
+        place = f"{self.place}: {quoted}" if self.place else quoted
+        return Fact(value, place, self.unit_of_fact, number.currency, is_movement=is_movement, is_quoted=True)
+
+    def likeness(self, other: "Saying") -> int:
+        return 2 * len(self.words & other.words) + len(self.sentence & other.sentence)
+
+    def timing(self, other: "Saying") -> int:
+        """1 for the same period, -1 for different ones, and 0 if either has none."""
+        if not (self.periods and other.periods):
+            return 0
+        return 1 if any(a.covers(b) or b.covers(a) for a in self.periods for b in other.periods) else -1
 
 
-def _unit(claim: Claim) -> str:
-    noun = claim.context.noun
-    return "" if not noun else noun[0][0] if is_han(noun[0]) else stem(noun[0])
+def _telling(terms: frozenset[str]) -> frozenset[str]:
+    return frozenset(term for term in terms if len(term) > 1)
 
 
-def _words(claim: Claim) -> frozenset[str]:
-    return frozenset(term for term in claim.context.own.terms if len(term) > 1)
+def _may_be_name(term: str) -> bool:
+    return not (term.isdigit() or DIRECTION.search(term) or (is_han(term) and STOP_WORDS.intersection(term)))
 
 
 class Prose:
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, draft: str) -> None:
+        self.source, self._draft = source, draft
 
     @cached_property
     def claims(self) -> list[tuple[Claim, str]]:
-        return [(claim, passage.place) for passage in self.source.passages for claim in mentions(passage.text)]
+        digits = frozenset(re.findall(r"\d+", self._draft))
+        return [
+            (claim, passage.place)
+            for passage in self.source.passages
+            if not passage.is_one_of_many or digits.intersection(re.findall(r"\d+", passage.text))
+            for claim in statements(passage.text, self.source.names)
+        ]
 
     @cached_property
-    def numbers(self) -> list[Mention]:
-        return [Mention(claim, claim.figure, place) for claim, place in self.claims if isinstance(claim.figure, Number)]
+    def _ordinary(self) -> frozenset[str]:
+        texts = (self._draft, *dict.fromkeys(claim.sentence.text for claim, _ in self.claims))
+        return stems(frozenset(word for text in texts for word in re.findall(r"(?<![A-Za-z])[a-z]+", text)))
 
-    def saying(self, claim: Claim, number: Number) -> list[Mention]:
-        """The passages that hold this number, those with most of the claim's words first."""
-        low, high = number.bounds
-        found = [
-            mention
-            for mention in self.numbers
-            if low <= abs(mention.number.value) <= high and _same_kind(claim, number, mention)
-        ]
-        return sorted(found, key=lambda mention: -self.likeness(claim, mention))
+    @cached_property
+    def _sayings(self) -> list[Saying]:
+        """In order of size."""
+        found = (Saying(c, c.figure, self._ordinary, place) for c, place in self.claims if isinstance(c.figure, Number))
+        return sorted(found, key=lambda saying: abs(saying.number.value))
 
-    @staticmethod
-    def likeness(claim: Claim, mention: Mention) -> int:
-        near = len(_words(claim) & _words(mention.claim))
-        far = len(
-            {term for term in claim.context.sentence.terms & mention.claim.context.sentence.terms if len(term) > 1}
-        )
-        return 2 * near + far
+    def about(self, claim: Claim, number: Number) -> "Passages":
+        return Passages(Saying(claim, number, self._ordinary), self._sayings)
 
-    def rival(self, claim: Claim, number: Number, support: list[Mention]) -> Mention | None:
-        """A passage that says the same thing of another number, in more of the claim's words than any that agrees."""
-        words = _words(claim)
-        best, shared = None, frozenset[str]()
-        for mention in self.numbers:
-            common = words & _words(mention.claim)
-            if len(common) > len(shared) and _comparable(claim, number, mention) and mention not in support:
-                best, shared = mention, common
-        if best is None or len(shared) * 4 < len(words) * 3 or len(shared) * 2 < len(_words(best.claim)):
+
+class Passages:
+    """What the source's sentences have to say about one claim."""
+
+    def __init__(self, ours: Saying, sayings: list[Saying]) -> None:
+        self.ours, self.sayings = ours, sayings
+
+    @cached_property
+    def fitting(self) -> list[Saying]:
+        """Those that hold the number, the most alike first."""
+        low, high = self.ours.number.bounds
+        start = bisect_left(self.sayings, low, key=lambda saying: abs(saying.number.value))
+        end = bisect_right(self.sayings, high, key=lambda saying: abs(saying.number.value))
+        return sorted(filter(self._is_same_kind, self.sayings[start:end]), key=lambda each: -self.ours.likeness(each))
+
+    def _is_same_kind(self, theirs: Saying) -> bool:
+        ours, partner = self.ours, self.ours.claim.partner
+        if (ours.number.kind == "plain") != (theirs.unit_of_fact == "amount"):
+            return False
+        others = [each.value for each in theirs.claim.context.numbers if each is not theirs.number]
+        if partner and partner.value not in others:
+            return False
+        # A small whole number turns up anywhere, so in Chinese its measure word has to agree.
+        if ours.number.is_small and ours.unit in HAN_UNITS and not theirs.claim.sentence.text.isascii():
+            return (
+                ours.unit == theirs.unit or {ours.unit, theirs.unit} <= _ANY_THING or len(ours.words & theirs.words) > 3
+            )
+        return True
+
+    @cached_property
+    def supporting(self) -> list[Saying]:
+        return [theirs for theirs in self.fitting if not (self.rival and self._is_ruled_out(theirs, self.rival))]
+
+    @cached_property
+    def rival(self) -> Saying | None:
+        """The saying that is most surely about the same thing, with another number."""
+        ours = self.ours
+        ranked = sorted(filter(self._is_comparable, self.sayings), key=self._rank, reverse=True)
+        if not ranked:
             return None
-        for mention in support:
-            inherited = frozenset().union(*(subject.terms for subject in mention.claim.context.subjects))
-            is_other = _words(mention.claim) - words and not shared <= _words(mention.claim) | inherited
-            if not is_other or not words & _words(mention.claim) < shared:
-                return None
-        return best
+        best = ranked[0]
+        is_only_one = len({abs(each.number.value) for each in ranked}) == 1
+        is_sure = (
+            self._is_worded_alike(best)
+            or (self._shares_name(best) and best.names <= ours.sentence | best.sentence and ours.unit == best.unit)
+            or (ours.timing(best) > 0 and ours.names <= best.sentence and bool(ours.words & best.words or is_only_one))
+            or (ours.claim.role.is_change and is_only_one and ours.names <= best.sentence)
+        )
+        return best if is_sure else None
 
-    def follows(self, claim: Claim, number: Number) -> Iterator[list[Fact]]:
-        """Arithmetic on the few numbers whose passages are most like the claim."""
-        ranked = sorted(self.numbers, key=lambda mention: -self.likeness(claim, mention))
-        if number.is_bare_integer and number.value < 100:
-            ranked = [mention for mention in ranked if _unit(mention.claim) == _unit(claim) or not _unit(claim)]
-        facts = [
-            mention.fact for mention in ranked[:5] if self.likeness(claim, mention) and not mention.number.may_be_year
-        ]
-        pairs = [(first, second) for first, second in permutations(facts, 2) if first.unit == second.unit]
-        own = claim.context.own
-        if claim.is_change or own.say("remaining", "than", "left"):
-            yield [arithmetic.difference(*pair, in_time=False) for pair in pairs]
-            yield [fact for pair in pairs for fact in arithmetic.growth(*pair, in_time=False)]
-        elif number.kind == "percent":
-            yield [fact for pair in pairs if pair[0].unit == "plain" for fact in arithmetic.share(*pair)]
-        elif own.say("total"):
-            yield [arithmetic.total(facts), *map(arithmetic.total, pairs)] if pairs else []
-        elif own.say("average"):
-            yield [arithmetic.mean(facts), *map(arithmetic.mean, pairs)] if pairs else []
+    def _rank(self, theirs: Saying) -> tuple[int, int, bool, int, float]:
+        ours = self.ours
+        closeness = -distance(theirs.number.value, ours.number.value)
+        is_unnamed = not theirs.names - ours.sentence
+        return (
+            len(ours.names & theirs.names),
+            ours.timing(theirs),
+            is_unnamed,
+            len(ours.words & theirs.words),
+            closeness,
+        )
 
+    def _is_comparable(self, theirs: Saying) -> bool:
+        ours, mine, other = self.ours, self.ours.claim.role, theirs.claim.role
+        return (
+            ours.number.kind == theirs.number.kind
+            and mine.is_change == other.is_change
+            and (ours.timing(theirs) > 0 or (ours.timing(theirs) == 0 and mine.is_baseline == other.is_baseline))
+            and (ours.unit == theirs.unit or not (ours.unit and theirs.unit))
+            and not (theirs.number.may_be_year or ours.claim.partner or theirs.claim.partner)
+            and not theirs.claim.sentence.text.startswith("-", theirs.number.end)
+            and theirs not in self.fitting
+        )
 
-def _same_kind(claim: Claim, number: Number, mention: Mention) -> bool:
-    other = mention.number
-    if (number.kind == "plain") != (other.kind == "plain"):
-        return False
-    if claim.partner and not any(
-        each.value == claim.partner.value and each is not other for each in mention.claim.context.numbers
-    ):
-        return False
-    # A small whole number turns up anywhere, so in Chinese its measure word has to agree.
-    ours, theirs = _unit(claim), _unit(mention.claim)
-    if (
-        number.is_bare_integer
-        and number.value < 100
-        and ours in HAN_UNITS
-        and ours != theirs
-        and not mention.claim.sentence.text.isascii()
-    ):
-        return (is_han(theirs) and {ours, theirs} <= _ANY_THING) or len(_words(claim) & _words(mention.claim)) > 3
-    return True
+    def _is_worded_alike(self, theirs: Saying) -> bool:
+        common = self.ours.words & theirs.words
+        shared = len(common)
+        return (
+            bool(common - {self.ours.unit})
+            and shared * 4 >= len(self.ours.words) * 3
+            and shared * 2 >= len(theirs.words)
+        )
 
+    def _shares_name(self, theirs: Saying) -> bool:
+        """The claim is of what `theirs` is of, and of little else."""
+        shared = len(self.ours.names & theirs.names)
+        return shared > 0 and shared * 2 >= len(self.ours.names) and shared * 3 >= len(theirs.names)
 
-def _comparable(claim: Claim, number: Number, mention: Mention) -> bool:
-    other = mention.number
-    periods = claim.context.own.periods, mention.claim.context.own.periods
-    same_time = not all(periods) or any(a.covers(b) or b.covers(a) for a in periods[0] for b in periods[1])
-    units = {_unit(claim), _unit(mention.claim)}
-    return (
-        number.kind == other.kind
-        and same_time
-        and (claim.is_change, claim.is_baseline) == (mention.claim.is_change, mention.claim.is_baseline)
-        and (len(units) == 1 or "" in units)
-        and not other.may_be_year
-        and not re.match(r"\W*$", mention.claim.sentence.text[: other.start] + _unit(mention.claim))
-    )
+    def _is_ruled_out(self, theirs: Saying, rival: Saying) -> bool:
+        """The number is in the source, but of another name, period or role than the claim's, which are the rival's."""
+        ours, role = self.ours, self.ours.claim.role
+        missed = (ours.names & rival.names) - theirs.sentence
+        if missed and self._shares_name(rival) and not (theirs.names - rival.names) & ours.sentence:
+            is_in_clause = bool(missed & ours.claim.context.clause.terms) and not role.is_baseline
+            return bool(theirs.names - rival.names) or (is_in_clause and theirs.claim.context.own.say("total"))
+        if {word for word in (ours.words & theirs.words) - rival.sentence if _may_be_name(word)}:
+            return False  # the claim has a word that is particular to the saying which it fits
+        is_explicit = bool(role.direction) and (role.is_change or role.is_destination)
+        is_other_role = is_explicit and role.is_change != theirs.claim.role.is_change
+        inherited = frozenset().union(*(subject.terms for subject in theirs.claim.context.subjects))
+        is_other_thing = theirs.words - ours.words and not ours.words & rival.words <= theirs.words | inherited
+        return ours.timing(theirs) < 0 or is_other_role or (self._is_worded_alike(rival) and bool(is_other_thing))
+
+    def follows(self) -> Iterator[list[Fact]]:
+        """Arithmetic on the few numbers whose sentences are most like the claim."""
+        ours = self.ours
+        usable = [each for each in self.sayings if not each.number.may_be_year]
+        if ours.number.is_small:
+            usable = [each for each in usable if each.unit == ours.unit or not ours.unit]
+        ranked = sorted(usable, key=lambda each: -ours.likeness(each))[:5]
+        facts = [each.fact for each in ranked if ours.likeness(each) or len(usable) <= 5]
+        pairs = [Pair(first, second) for first, second in permutations(facts, 2) if first.unit == second.unit]
+        own = ours.claim.context.own
+        if ours.claim.role.is_change or own.say("remaining", "than", "left"):
+            yield list(arithmetic.changes(pairs, ours.number))
+        elif ours.number.kind == "percent":
+            yield [fact for new, old, _ in pairs if new.unit == "amount" for fact in arithmetic.share(new, old)]
+        elif pairs and own.say("total", "average"):
+            combine = arithmetic.mean if own.say("average") else arithmetic.total
+            yield [combine(facts), *(combine(pair[:2]) for pair in pairs)]

@@ -1,9 +1,13 @@
 """JSON as tables: objects of one shape become rows, wherever they are nested, and keep their parents' names."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from deskwork.facts.grids import Columns, Grid
+from deskwork.facts.tables import read_cell
+from deskwork.state.plain import plain
 
 Record = Mapping[str, Any]
 _SCALARS = frozenset({str, int, float, bool, type(None)})
@@ -28,6 +32,8 @@ def parts(value: Any, title: str = "") -> Iterator[Part]:
 
 
 def _items(items: Sequence[Any], parents: Sequence[Record], title: str) -> Iterator[Part]:
+    if items and all(isinstance(row, list | tuple) for row in items):
+        items = [_as_json(row) for row in items]
     if _is_grid(items):
         yield Part(title, items, is_table=True)
         return
@@ -44,6 +50,14 @@ def _items(items: Sequence[Any], parents: Sequence[Record], title: str) -> Itera
         yield from _records([{title: items[at]} for at in scalars], [parents[at] for at in scalars], "")
     for places in _similar(shapes):
         yield from _records([items[at] for at in places], [parents[at] for at in places], title)
+
+
+def _as_json(cells: Sequence[Any]) -> list[Any]:
+    """Dates, decimals and other Python values as JSON has them."""
+    return [
+        cell if type(cell) in _SCALARS or isinstance(cell, dict | list | tuple | Path) else plain(cell)
+        for cell in cells
+    ]
 
 
 def _similar(shapes: Mapping[tuple[str, ...], list[int]]) -> list[list[int]]:
@@ -89,8 +103,8 @@ def _records(records: Sequence[Record], parents: Sequence[Record], title: str) -
         for row, cell in enumerate(cells):
             for child, name in _children(cell):
                 children.append(child)
-                owners.append(lineage[row] | {key or "name": name} if name else lineage[row])
-        yield from _items(children, owners, ".".join(filter(None, (title, key))))
+                owners.append(lineage[row] | {key.strip() or "name": name} if name else lineage[row])
+        yield from _items(children, owners, ".".join(filter(None, (title, key.strip()))))
 
 
 def _holds_names(cells: Sequence[Any]) -> bool:
@@ -116,12 +130,12 @@ def _flatten(
     """Puts plain fields in `columns`, under dotted names, and whatever has rows of its own in `nested`."""
     keys = list(dict.fromkeys(key for shape in dict.fromkeys(map(tuple, records)) for key in shape))
     for family in _families(records, keys):
-        keyed = [_Keyed({_named(key, record): record[key] for key in family if key in record}) for record in records]
+        keyed = [_Keyed({str(key): record[key] for key in family if key in record}) for record in records]
         nested[prefix.rstrip(".") + " " * len(nested)] = keyed
         keys = [key for key in keys if key not in family]
     for key in keys:
         cells = [record.get(key) for record in records]
-        if _SCALARS.issuperset(map(type, cells)):
+        if _SCALARS.issuperset(map(type, cells)) or _SCALARS.issuperset(map(type, cells := _as_json(cells))):
             columns[f"{prefix}{key}"] = cells
         elif all(isinstance(cell, dict | None) for cell in cells) and not (len(cells) == 1 and _by_column(cells[0])):
             _flatten([cell or {} for cell in cells], f"{prefix}{key}.", columns, nested)
@@ -132,15 +146,11 @@ def _flatten(
 def _families(records: Sequence[Record], keys: Sequence[str]) -> list[dict[str, None]]:
     """Groups of keys whose values are objects of one shape."""
     shapes: dict[tuple[str, ...], list[int]] = {}
-    examples = {key: value for record in records for key, value in record.items()} if len(keys) > 1 else {}
+    examples = {key: value for record in records[:200] for key, value in record.items()}
     for place, key in enumerate(keys):
         if isinstance(example := examples.get(key), dict) and example:
             shapes.setdefault(tuple(example), []).append(place)
     return [dict.fromkeys(keys[place] for place in places) for places in _similar(shapes) if len(places) > 1]
-
-
-def _named(key: Any, record: Record) -> str:
-    return str(key)
 
 
 def _by_column(record: Record | None) -> Columns | None:
@@ -151,7 +161,7 @@ def _by_column(record: Record | None) -> Columns | None:
     if all(isinstance(value, list) and len(value) == len(values[0]) for value in values):
         columns = dict(zip(map(str, record), values, strict=True))
     elif all(isinstance(value, dict) and value.keys() == values[0].keys() for value in values):
-        if not {str(row) for row in values[0]} == set(map(str, range(len(values[0])))):
+        if set(map(str, values[0])) != set(map(str, range(len(values[0])))):
             return None
         columns = {str(key): [value[row] for row in values[0]] for key, value in record.items()}
     else:
@@ -168,7 +178,8 @@ def _with_headers_joined(record: Record) -> Record:
         others = {name: value for name, value in lists.items() if name != key and all(map(_is_label, value))}
         across = next((name for name in reversed(others) if len(others[name]) == len(grid[0])), None)
         down = next((name for name in others if name != across and len(others[name]) == len(grid)), None)
-        if across is not None and "row" not in str(across).lower():
+        has_own_header = all(read_cell(cell) is None or re.fullmatch(r"\d{4}", str(cell)) for cell in grid[0])
+        if across is not None and not has_own_header and "row" not in str(across).lower():
             whole: Grid = [[*map(_label, others[across])], *grid]
             if down is not None:
                 whole = [[name, *row] for name, row in zip(["", *map(_label, others[down])], whole, strict=True)]

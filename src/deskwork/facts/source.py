@@ -18,14 +18,19 @@ from deskwork.facts.words import Neighbours, narrow, neighbours, terms
 from deskwork.sources import is_table, read_document, read_table
 from deskwork.state.plain import MAX_NESTING, plain
 
+MAX_ROWS = 2_000_000
+
 _DIGITS = re.compile(r"\d+(?:\.\d+)?")
 _MODEL = re.compile(r"\b([A-Z]{2,})-?(\d+(?:\.\d+)?)")
+_IN_CAPITALS = re.compile(r"(?<=[A-Z]{2} )\d+(?= [A-Z]{2})|(?<![\d.,])\d+(?= [A-Z]{3,} [A-Z]{3})")
 _EARLIER = ("previous", "last", "before", "compared", "comparison", "baseline")
 
 
 class Passage(NamedTuple):
     place: str
     text: str
+    is_one_of_many: bool = False
+    """A short cell of a long column, which is read only if it shares digits with the draft."""
 
 
 class Source:
@@ -56,7 +61,7 @@ class Source:
 
     def _read_file(self, path: Path) -> None:
         if path.suffix.lower() != ".json" and is_table(path):
-            self._read(list(read_table(path).rows()), "")
+            self._read_table(Part("", _file_columns(path), is_table=True))
         else:
             self._read_text(read_document(path), path.name)
 
@@ -87,12 +92,22 @@ class Source:
     def passages(self) -> list[Passage]:
         """All the source's text: its prose, its headers and its text cells."""
         cells = (
-            Passage(table.place(table.row_name(rows[0]) if len(text) < 40 else "", column), narrow(text))
+            Passage(
+                table.place(table.row_name(rows[0]) if len(text) < 40 else "", column),
+                narrow(text),
+                len(text) < 80 and len(texts) > 100,
+            )
             for table in self.tables
             for column, texts in table.texts.items()
             for text, rows in texts.items()
         )
         return [*self.notes, *cells]
+
+    def strings(self) -> Iterator[tuple[str, str]]:
+        """Every text with its place, even the cells of columns too long for `passages`."""
+        yield from (note[:2] for note in self.notes)
+        for table in self.tables:
+            yield from table.strings()
 
     @cached_property
     def currencies(self) -> list[str]:
@@ -110,6 +125,7 @@ class Source:
     def _names(self) -> Iterator[Neighbours]:
         for passage in self.passages:
             yield from ((name.lower(), digits, "") for name, digits in _MODEL.findall(passage.text))
+            yield from (neighbours(passage.text, *found.span()) for found in _IN_CAPITALS.finditer(passage.text))
         for table in self.tables:
             for axis in table.names:
                 for label in axis.nameable:
@@ -144,6 +160,17 @@ class Source:
                     for measure in table.measures:
                         measure.period = measure.period or min(dated[measure.says(*_EARLIER)])
                     vars(table).pop("header_periods", None)
+
+
+def _file_columns(path: Path) -> Columns:
+    table = read_table(path)
+    if table.row_count > MAX_ROWS:
+        cause = f"it has {table.row_count:,} rows, and the fact check holds at most {MAX_ROWS:,}"
+        raise InputError(cause, "check against its totals, or the rows that the text is about", file=path)
+    # A column as one JSON text is several times quicker than its cells one by one.
+    lists = (f"to_json(list(#{place + 2} ORDER BY #1))::VARCHAR" for place in range(len(table.columns)))
+    (row,) = table.query(f"SELECT {', '.join(lists)} FROM (SELECT row_number() OVER (), * FROM data)")
+    return {name: json.loads(cells or "[]") for name, cells in zip(table.columns, row.values(), strict=True)}
 
 
 def _reads_as_name(label: str) -> bool:

@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from deskwork.facts.axes import Names, Periods, positions_of
 from deskwork.facts.fact import Fact, Unit
-from deskwork.facts.lexicon import COUNTED, GENERIC, RATES
+from deskwork.facts.lexicon import COUNTED, GENERIC, MOVEMENTS, RATES
 from deskwork.facts.numbers import Number, numbers
 from deskwork.facts.periods import Period, column_periods, moments, split_period
 from deskwork.facts.units import currency_in, scale_in
@@ -21,11 +21,12 @@ MANY_LABELS = 2000
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
 _BLANK = re.compile(r"(?i)\W*(?:n/?a|nm|nan|null|none|nil)?\W*")
 _ID = re.compile(
-    r"(?:(?<![A-Za-z])(?i:id|no|code|sku|zip|phone)|[a-z](?:I[Dd]|No|Code)|(?i:(?:order|invoice|ticket|account|part|serial|tracking)[ _]?number)|号|编码)\.?$"
+    r"(?:(?<![A-Za-z])(?i:id|no|code|sku|zip|phone)|[a-z](?:I[Dd]|No|Code)|号|编码"
+    r"|(?i:(?:order|invoice|ticket|account|part|serial|tracking)[ _]?number))\.?$"
 )
 _YEAR = re.compile(r"(?i)year|date|season|period|年")
 _TOTAL = re.compile(r"(?i)\s*(?:(?:grand |sub-?)?total\b|all$|合计|总计|小计)")
-_COUNTED, _RATES = stems(COUNTED), stems(RATES)
+_COUNTED, _RATES, _CHANGE = stems(COUNTED), stems(RATES), stems(frozenset({"change"}))
 _VAGUE = stems(
     GENERIC | {"previous", "current", "last", "this", "period", "month", "year", "week", "change", "percent"}
 )
@@ -59,6 +60,18 @@ class Measure:
     @cached_property
     def is_vague(self) -> bool:
         return frozenset(terms(split_period(self.name)[0])) <= _VAGUE
+
+    @cached_property
+    def is_change(self) -> bool:
+        return self.says(*MOVEMENTS)
+
+    @cached_property
+    def adds_up(self) -> bool:
+        return self.unit != "rate" and not self.says("price")
+
+    @cached_property
+    def has_percentages(self) -> bool:
+        return self.unit == "rate" or any(cell.kind != "plain" for cell in self.written.values())
 
     def says(self, *words: str) -> bool:
         return any(stem(word) in self.terms for word in words)
@@ -101,11 +114,11 @@ class Table:
             return
         else:
             cells = self._take_numbers(name, cells)
-        if positions := positions_of([cell if cell and isinstance(cell, str) else None for cell in cells]):
-            self._add_labels(name, positions, draft)
+        if labels := [label for label in dict.fromkeys(cells) if label and isinstance(label, str)]:
+            self._add_labels(name, cells, labels, draft)
 
     def _add_measure(self, name: str, values: Sequence[float | None], written: Mapping[int, Number]) -> None:
-        finite = [value if value is not None and abs(value) < 1e100 else None for value in values]
+        finite = [value if value is not None and -1e100 < value < 1e100 else None for value in values]
         self.measures.append(Measure(name, finite, written, next(iter(split_period(name)[1]), None)))
 
     def _take_numbers(self, name: str, cells: Sequence[Any]) -> Sequence[Any]:
@@ -119,21 +132,24 @@ class Table:
         self._add_measure(name, [cell.value if isinstance(cell, Number) else cell for cell in read], written)
         return [cell if value is None and not is_blank(cell) else None for cell, value in zip(cells, read, strict=True)]
 
-    def _add_labels(self, name: str, positions: dict[str, list[int]], draft: str) -> None:
-        labels = list(positions)
-        sample = [label for label in labels[:: len(labels) // 30 + 1] if len(label) <= _LONGEST_LABEL]
+    def _add_labels(self, name: str, cells: Sequence[Any], labels: list[str], draft: str) -> None:
+        size = len(labels)
+        sample = [label for label in labels[:: size // 30 + 1] if len(label) <= _LONGEST_LABEL]
         dated = [split_period(label) for label in sample if split_period(label)[1] and not _ID.search(name)]
         only_dates = len(dated) * 2 > len(sample) and not any(len(terms(rest)) > 1 for rest, _ in dated)
-        if dated and (only_dates or len(labels) <= 100):
-            periods: dict[Period, list[int]] = {}
-            for label, period in column_periods([label for label in labels if len(label) <= _LONGEST_LABEL]).items():
-                periods.setdefault(period, []).extend(positions[label])
-            self.periods.append(Periods(name, periods))
-        if len(labels) > MANY_LABELS:
-            labels = [] if only_dates else [label for label in labels if label.casefold() in draft]
-        self.texts[name] = {label: positions[label] for label in labels}
-        if not only_dates and (short := [label for label in labels if len(label) <= _LONGEST_LABEL]):
-            self.names.append(Names(name, positions, short))
+        if dated and (only_dates or size <= 100):
+            periods = column_periods([label for label in labels if len(label) <= _LONGEST_LABEL])
+            self.periods.append(Periods(name, positions_of(list(map(periods.get, cells)))))
+        if size > MANY_LABELS or (only_dates and self.size > MANY_LABELS):
+            # Testing an ending first spares a search of the whole draft for each label.
+            endings = {draft[at : at + 4] for at in range(len(draft))}
+            folded = zip(labels, map(str.casefold, labels), strict=True)
+            labels = [label for label, low in folded if (len(low) < 4 or low[-4:] in endings) and low in draft]
+        positions = positions_of(list(map({label: label for label in labels}.get, cells))) if labels else {}
+        self.texts[name] = positions
+        short = {label: rows for label, rows in positions.items() if len(label) <= _LONGEST_LABEL}
+        if short and not only_dates:
+            self.names.append(Names(name, short, size))
 
     def _add_takings(self) -> None:
         """Invoice lines often hold a quantity and a price, while a report speaks of their product."""
@@ -186,6 +202,12 @@ class Table:
         labels = self.headers.positions
         return frozenset(term for term, found in self.headers.by_term.items() if len(found) == len(labels) > 1)
 
+    def strings(self) -> Iterator[tuple[str, str]]:
+        """Every text cell, with its column."""
+        return (
+            (self.place("", name), cell) for name in self.texts for cell in self._columns[name] if isinstance(cell, str)
+        )
+
     def distinct(self, rows: frozenset[int], column: str) -> int:
         if (rows, column) not in self._distinct:
             self._distinct[rows, column] = len(set(map(self._columns[column].__getitem__, rows)) - {None, ""})
@@ -220,13 +242,15 @@ class Table:
         if written := measure.written.get(row):
             unit = "percent" if written.kind != "plain" else "plain" if written.currency else unit
             scale, currency = 1 if written.scale > 1 else scale, written.currency or currency
-        if unit == "plain" and not currency and _RATES.intersection(terms(name, characters=True)):
-            unit = "rate" if abs(value) <= 100 and not self.header_periods.positions else unit
+        is_keyed = len(self.measures) <= 4 and abs(value) <= 100 and not self.header_periods.positions
+        if unit == "plain" and not currency and is_keyed and _row_says(name, _RATES):
+            unit = "rate"
         if unit == "plain" and measure.says("change") and self._has_rates:
             unit = "amount"
         scales = (scale,) if scale else self.scales
         currency = currency if unit in ("plain", "amount") else ""
-        return Fact(value, self.place(name, measure.name), unit, currency, scales)
+        is_movement = measure.says("change", "yoy", "mom", "同比", "环比") or _row_says(name, _CHANGE)
+        return Fact(value, self.place(name, measure.name), unit, currency, scales, is_movement=is_movement)
 
     @cached_property
     def _has_rates(self) -> bool:
@@ -260,6 +284,11 @@ class Table:
         return first._replace(
             unit=unit, value=total / count if mean else total, place=place, formula="mean" if mean else "sum"
         )
+
+
+@lru_cache(maxsize=4096)
+def _row_says(name: str, words: frozenset[str]) -> bool:
+    return not words.isdisjoint(terms(name, characters=True))
 
 
 def _holds_years(name: str, cells: Sequence[Any]) -> bool:

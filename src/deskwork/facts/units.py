@@ -12,7 +12,8 @@ _CURRENCY = re.compile(
     rf"|(?<![A-Za-z])(?i:{_OTHERS})(?![A-Za-z])|(?<=in )pounds|^pounds$|(?<=[\d万亿千(:： 为以])元|^元$"
 )
 _SCALE = re.compile(
-    r"(?i:(?:\bin |[(_$£€¥] ?|^)(?P<word>thousand|million|billion)s?(?![a-z])|(?<!\d )\b(?P<plural>thousand|million|billion)s\b(?! of [a-z]{3,}(?<!dollars)(?<!euros)\b))"
+    r"(?i:(?:\bin |[(_$£€¥] ?|^)(?P<word>thousand|million|billion)s?(?![a-z])"
+    r"|(?<!\d )\b(?P<plural>thousand|million|billion)s\b(?! of [a-z]{3,}(?<!dollars)(?<!euros)\b))"
     r"|(?:[$£€¥(_]|[A-Z]{3}) ?(?P<letter>k|m|M|mn|bn)\b|(?P<zeros>['$£€(]000)"
     r"|(?<![\d.余多一二三四五六七八九十几数])(?P<han>百万|万|亿|千)(?=[元美英欧件人吨)])"
 )

@@ -1,5 +1,6 @@
 """The two ways in: figures for a reader, findings for a writer."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,7 +10,9 @@ from deskwork.facts.citations import citations
 from deskwork.facts.claims import claims
 from deskwork.facts.context import Claim
 from deskwork.facts.dates import Calendar
+from deskwork.facts.fact import Fact
 from deskwork.facts.numbers import Number, numbers
+from deskwork.facts.periods import Moment, Period
 from deskwork.facts.prose import Prose
 from deskwork.facts.result import Figure, Verdict, Verification
 from deskwork.facts.source import Source
@@ -43,7 +46,7 @@ def findings(text: str, source: Any, allow: Sequence[str | float] = ()) -> list[
 
 def _verdicts(text: str, value: Any, allow: Sequence[str | float]) -> list[tuple[int, int, Verdict]]:
     if not isinstance(text, str):
-        raise InputError(f"the text to verify is a {type(text).__name__}", "pass the text itself, as a string")
+        raise InputError(f"the text to verify is not a string but {type(text).__name__}", "pass the text itself")
     text = narrow(text)
     source = Source(value, text)
     allowed = [allow] if isinstance(allow, str | int | float) else allow
@@ -51,20 +54,26 @@ def _verdicts(text: str, value: Any, allow: Sequence[str | float]) -> list[tuple
 
 
 def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterator[tuple[int, int, Verdict]]:
-    prose = Prose(source)
+    prose = Prose(source, text)
     calendar = Calendar(source, prose)
+    known: deque[Fact] = deque(maxlen=4)
     for claim in claims(text, source.names):
         figure, offset = claim.figure, claim.sentence.start
         if isinstance(figure, Number):
-            amount = Amount(claim, figure, source, prose)
+            amount = Amount(claim, figure, prose, tuple(known))
             if claim.is_faint and not amount.is_measured:
                 continue
             verdict = amount.verdict()
+            known.extend([amount.basis.as_written(figure)] if amount.basis else [])
+            if verdict.status == "unsupported" and figure.may_be_year:
+                verdict = calendar.verdict(claim, Moment(figure.start, figure.end, (Period(int(figure.value)),)))
         else:
             verdict = calendar.verdict(claim, figure)
         if verdict.status in ("contradicted", "unsupported"):
             entry = next((entry for entry in allow if _allows(entry, claim)), None)
-            verdict = verdict if entry is None else Verdict("supported", f"allowed: {entry}")
+            if entry is not None:
+                verdict = Verdict("supported", f"allowed: {entry}")
+                known.extend([Fact(figure.value, "allowed").as_written(figure)] if isinstance(figure, Number) else [])
         yield offset + figure.start, offset + figure.end, verdict
 
 
@@ -83,7 +92,12 @@ def _finding(text: str, start: int, end: int, verdict: Verdict) -> Finding:
     before = text[max(start - _AROUND, 0) : start].rpartition("\n")[2]
     after = text[end : end + _AROUND // 2].partition("\n")[0]
     if verdict.status == "contradicted":
-        problem = f"{written} is wrong; the source gives {verdict.expected} ({verdict.evidence})"
+        reason, _, evidence = verdict.evidence.partition(": ")
+        # A small model copies whatever numbers it is shown, so the working of a derived value is left out.
+        where = "" if " ÷ " in evidence or " − " in evidence or " + " in evidence else f" ({verdict.evidence})"
+        problem = (
+            f"It is {reason}" if verdict.advice else f"{written} is wrong; the source gives {verdict.expected}{where}"
+        )
         advice = f"Write {verdict.expected} instead of {written}"
     else:
         problem = f"{written} is not in the source"

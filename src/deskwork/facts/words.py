@@ -27,11 +27,15 @@ def neighbours(text: str, start: int, end: int) -> Neighbours:
 
 
 def narrow(text: str) -> str:
-    return text.translate(_NARROW)
+    return re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", text).translate(_NARROW)
 
 
 def is_han(text: str) -> bool:
     return _IS_HAN.match(text) is not None
+
+
+def is_plural(word: str) -> bool:
+    return re.fullmatch("[a-z]+[^isu]s", word) is not None
 
 
 @lru_cache(maxsize=20_000)

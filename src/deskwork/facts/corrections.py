@@ -1,0 +1,58 @@
+"""What is wrong with a figure, and what to write in its place."""
+
+from collections.abc import Sequence
+
+from deskwork.facts.context import Claim
+from deskwork.facts.fact import Fact
+from deskwork.facts.numbers import Number
+from deskwork.facts.result import Verdict
+from deskwork.facts.units import same_currency
+
+
+def objection(claim: Claim, number: Number, fact: Fact, currencies: Sequence[str]) -> Verdict | None:
+    """The size fits, but the direction or the currency may not."""
+    is_unordered = claim.context.own.say("between")
+    if _is_wrong_way(claim, number, fact) and not is_unordered:
+        return correction(claim, number, fact, currencies)
+    if right := _other_currency(number, fact, currencies):
+        verdict = correction(claim, number, fact, currencies)
+        return verdict._replace(evidence=f"the currency is {right[1:] or right}: {fact.evidence}")
+    return None
+
+
+def correction(claim: Claim, number: Number, fact: Fact, currencies: Sequence[str]) -> Verdict:
+    value = fact.nearest(number)
+    written = number.in_currency(right) if (right := _other_currency(number, fact, currencies)) else number
+    size = written.rewritten(abs(value))
+    if _is_wrong_way(claim, number, fact):
+        signed = f"{'-' if value < 0 else '+'}{size}"
+        advice = None if number.signed else f"Write that it {_verb(value)} by {size}"
+        return Verdict("contradicted", f"{_movement(value)}: {fact.evidence}", signed, advice or f"Write {signed}")
+    is_worded = claim.role.is_change and claim.role.direction and not number.signed
+    sign = "-" if value < 0 and not is_worded else "+" if number.signed and value > 0 else ""
+    return Verdict("contradicted", fact.evidence, sign + size)
+
+
+def wrong_way(written: str, move: Fact) -> Verdict:
+    """The level is right, and only the word before it is wrong."""
+    advice = f"Write that it {_verb(move.value)} to {written}"
+    return Verdict("contradicted", f"{_movement(move.value)}: {move.evidence}", written, advice)
+
+
+def _is_wrong_way(claim: Claim, number: Number, fact: Fact) -> bool:
+    said = number.value if number.signed else claim.role.direction * claim.role.is_change
+    return fact.is_movement and said * fact.value < 0
+
+
+def _other_currency(number: Number, fact: Fact, currencies: Sequence[str]) -> str | None:
+    named = [fact.currency] if fact.currency else currencies
+    is_other = number.currency and named and not any(same_currency(number.currency, each) for each in named)
+    return named[0] if is_other else None
+
+
+def _verb(change: float) -> str:
+    return "fell" if change < 0 else "rose"
+
+
+def _movement(change: float) -> str:
+    return "a fall, not a rise" if change < 0 else "a rise, not a fall"

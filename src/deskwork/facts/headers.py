@@ -1,0 +1,109 @@
+"""The columns of a table that a claim is about."""
+
+import re
+from functools import cached_property
+
+from deskwork.facts.context import Claim, Words
+from deskwork.facts.lexicon import GENERIC, ORDINALS, either
+from deskwork.facts.numbers import Number
+from deskwork.facts.tables import Measure, Table
+from deskwork.facts.words import abbreviates, is_han, stem, stems, terms
+
+_GENERIC = stems(GENERIC)
+_NUMBERED = re.compile(rf"(?i)\b(?:{either(ORDINALS)}) ([a-z]+)")
+
+
+class Columns:
+    def __init__(self, table: Table, claim: Claim, number: Number) -> None:
+        self.table, self.claim, self.number = table, claim, number
+        self.headers, self.context = table.headers, claim.context
+        self._unit = frozenset({stem("percent")} if number.kind != "plain" else ())
+
+    def _usable(self, labels: list[str]) -> list[Measure]:
+        """The measures under these headers, less those of another kind: £5 is not a number of orders."""
+        number, unsuited = self.number, set()
+        if (
+            number.kind == "plain"
+            and (number.currency or number.value % 1)
+            and not self.context.own.say("average", "per")
+        ):
+            unsuited.add("count")
+        if number.kind == "plain" and (self.claim.partner or number.currency):
+            unsuited.add("rate")
+        places = sorted(place for label in labels for place in self.headers.at(label))
+        return [self.table.measures[place] for place in places if self.table.measures[place].unit not in unsuited]
+
+    def _abbreviations(self, words: list[str]) -> set[str]:
+        return {term for term in self.headers.by_term if abbreviates(term, words)}
+
+    @cached_property
+    def _counted_words(self) -> Words | None:
+        """The noun after the figure, if it names a measure, with any words before it that make the name longer."""
+        noun = list(self.context.noun)
+        if not noun or is_han(noun[0]):
+            return None
+        counted = Words(frozenset(terms(" ".join(noun))) | self._unit)
+        if not self._usable(self.headers.named(counted)):
+            counted = Words(counted.terms | self._abbreviations(noun))
+        if not self._usable(self.headers.named(counted)):
+            return None
+        wider, shared = counted | self.context.clause, self.table.shared_terms
+        longer = [label for label in self.headers.named(wider) if self.headers.matched([label], counted) - shared]
+        return Words(counted.terms | self.headers.matched(longer, wider))
+
+    @cached_property
+    def _words(self) -> Words:
+        """The nearest words that name a measure."""
+        if self._counted_words:
+            return self._counted_words
+        said = self.context.clause.terms | self._unit | ({stem("change")} if self.claim.role.is_change else set())
+        # "The third quarter" names qtr3. Elsewhere in a clause, a short header fits too many words by chance.
+        for word in _NUMBERED.findall(self.claim.sentence.text):
+            said |= self._abbreviations([word]) if stem(word) in said else set()
+        return Words(said)
+
+    @property
+    def is_counted(self) -> bool:
+        """The word after the figure names a measure, as in "12 orders"."""
+        return self._counted_words is not None
+
+    @cached_property
+    def named(self) -> list[Measure]:
+        """The measures that the figure's clause names."""
+        return self._usable(self.headers.in_turn(self.claim) or self.headers.named(self._words))
+
+    @cached_property
+    def hinted(self) -> list[Measure]:
+        """The measures that any part of the sentence names."""
+        return self._usable(self.headers.named(self.context.sentence))
+
+    @cached_property
+    def possible(self) -> list[Measure]:
+        """The measures that the figure may be, whatever their period."""
+        if not self.named:
+            return self.table.measures
+        found = list(self.named)
+        if not self.is_counted and not self.headers.in_turn(self.claim):
+            around = self.context.own | self.context.rest
+            found += self._usable(self.headers.hinted(self._words) + self.headers.named(around))
+            # A header such as "value" or "previous" does not say what it holds, so few words rule it out.
+            is_amount_named = any(measure.unit == "plain" and not measure.is_vague for measure in self.named)
+            vague = (measure for measure in self.table.measures if measure.is_vague)
+            found += [measure for measure in vague if not (is_amount_named and measure.terms & _GENERIC)]
+        return [measure for measure in self.table.measures if measure in found]
+
+    @cached_property
+    def dated(self) -> list[Measure]:
+        """`possible`, less those of another period than the figure's."""
+        axis, own = self.table.header_periods, self.context.own
+        named = [self.table.measures[place] for key in axis.tie(self.claim).keys for place in sorted(axis.at(key))]
+        found = [measure for measure in self.possible if measure in named or not measure.period or not named] or named
+        if own.say("current") and not (own.say("previous", "last") or self.claim.role.is_baseline):
+            return [measure for measure in found if not measure.says("previous")] or found
+        return found
+
+    @cached_property
+    def matched(self) -> frozenset[str]:
+        """The words of the claim that the headers account for."""
+        found = frozenset(term for measure in self.named for term in measure.terms & self._words.terms)
+        return found - self.table.shared_terms

@@ -1,0 +1,60 @@
+"""Whether a figure is a level, a change or a starting point, going by the words on each side of it."""
+
+import re
+from typing import NamedTuple
+
+from deskwork.facts.lexicon import FALL, RISE
+
+COMPARISON = (
+    r"(?:\b(?:from|than|versus|vs\.?|against|compar\w+ (?:to|with)|since|over|(?:up|down) on)\b"
+    r"|[较从由]|(?<![同环占])比)"
+)
+DIRECTION = re.compile(rf"(?<![a-z])(?:(?P<fall>{FALL})|(?P<rise>{RISE}))(?![a-z])", re.IGNORECASE)
+
+_FILLER = r"(?:\s|about|around|approximately|roughly|nearly|almost|over|more than|just|only|[了约近为达超过逾:])*$"
+_BY = re.compile(rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL})(?: of| by)?|\bby|比[^，]{{1,12}}[多少高低]){_FILLER}")
+_TO = re.compile(rf"(?i)(?:\b(?:to|at|reach\w*)|[至到]){_FILLER}")
+_DESCRIBED = re.compile(
+    r"(?i)(?:\b(?:change|difference|growth|gap|increase|decrease|decline|reduction|improvement)\b(?! (?:to|by|until)\b)"
+    rf"(?:[^;]*\b(?:was|is)|[^,;]*(?:\bof|:))|(?:变化|变动|差额|相差|增长率|增速)[为是]?){_FILLER}"
+)
+_THAN = re.compile(
+    rf" ?(?:(?:[A-Za-z]+ )?(?:difference|improvement)|(?P<rise>{RISE}|more|above|ahead)"
+    rf"|(?P<fall>{FALL}|less|fewer|below|behind))\b(?! (?:from|to|by) | \W?\d)(?![至到])"
+    r"|的?(?:(?P<han_rise>[增涨])|(?P<han_fall>[降跌]))幅"
+)
+_BASELINE = re.compile(
+    rf"(?i){COMPARISON}(?: [^ ,;]+){{0,4}} ?$|(?:[较从由]|(?<![同环占])比)[^，；]{{0,12}}$"
+    r"|^ (?:out )?of (?:the |a |all )?$"
+)
+_RESTATED = re.compile(r",? ?(?:or|\() ?|，?(?:即|增幅|降幅)为?")
+
+
+class Role(NamedTuple):
+    direction: int = 0
+    """1 for a rise, -1 for a fall."""
+    is_change: bool = False
+    """As in "rose by 12"."""
+    is_destination: bool = False
+    """As in "rose to 12"."""
+    baseline: int | None = None
+    """As in "up from 12": how many characters before the figure the comparison begins."""
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.baseline is not None
+
+
+def role_of(before: str, after: str, previous: Role | None, *, is_headed_change: bool) -> Role:
+    """`before` runs from the figure before this one, whose role is `previous`."""
+    if previous and previous.is_change and _RESTATED.fullmatch(before):
+        return Role(previous.direction, is_change=True)
+    if than := _THAN.match(after):
+        return Role(0 if not than.lastgroup else 1 if than.lastgroup.endswith("rise") else -1, is_change=True)
+    direction = sum({1 if match["rise"] else -1 for match in DIRECTION.finditer(before)})
+    if is_headed_change or _BY.search(before) or _DESCRIBED.search(before):
+        return Role(direction, is_change=True)
+    if _TO.search(before) and not re.search(r"(?i)compared to $", before):
+        return Role(direction, is_destination=True)
+    baseline = _BASELINE.search(before)
+    return Role(direction, baseline=len(baseline[0]) if baseline else None)
