@@ -78,7 +78,7 @@ def _target(name: Path, inputs: list[Path | None]) -> Path:
 
 def _write(found: "Evaluation", target: Path) -> None:
     from deskwork.evals.page import page
-    from deskwork.tools.builtin.files import replacing
+    from deskwork.sources.writing import replacing
 
     with replacing(target) as file:
         file.write((page(found) if target.suffix.lower() == ".html" else found.model_dump_json(indent=1)).encode())

@@ -14,10 +14,11 @@ from pydantic import BeforeValidator, Field, model_validator
 from deskwork.errors import DeskworkError, InputError, nearest
 from deskwork.nodes.starting import new_run
 from deskwork.runs.team import Team
-from deskwork.sources.files import checked, open_text
+from deskwork.sources.files import checked
 from deskwork.spec.base import Spec, fault, spec_errors
 from deskwork.spec.definition import Definition
 from deskwork.spec.expressions import condition
+from deskwork.spec.text import open_text
 from deskwork.state.plain import digest, plain
 from deskwork.state.reviews import DecisionType
 

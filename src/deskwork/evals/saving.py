@@ -12,8 +12,8 @@ from deskwork.loop import run_sync
 from deskwork.prompts import render
 from deskwork.runs.recorded import Record
 from deskwork.runs.team import Team
+from deskwork.sources.writing import replacing
 from deskwork.state.plain import plain, strings_in
-from deskwork.tools.builtin.files import replacing
 
 SHORTEST_PROSE = 30
 """Bytes from which an agent's text is taken for prose, which no later run will repeat word for word."""

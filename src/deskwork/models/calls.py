@@ -109,8 +109,8 @@ class ModelCall:
             now = time.monotonic()
             failing_since = failing_since or now
             left = model.settings.retry_for - (now - failing_since)
-            wait = fault.retry_after or min(0.5 * 2**number, 8) * random.uniform(0.5, 1)
-            if left <= 0 or wait > left + (LONGEST_RETRY_AFTER if fault.retry_after else 0):
+            wait = fault.retry_after or min(2 ** min(number - 1, 3) * random.uniform(0.5, 1), left)
+            if left <= 0 or wait > left + LONGEST_RETRY_AFTER:
                 break
             self.waiting(f"{model}: {fault.cause}; trying again in {wait:.1f} s")
             with self.clock.running(max(wait, 0.01)) as seconds:

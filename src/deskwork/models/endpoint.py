@@ -9,7 +9,9 @@ import openai
 from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI
-from pydantic import SecretStr
+
+from deskwork.errors import InputError
+from deskwork.state.plain import plain
 
 CONNECT_TIMEOUT = 8
 
@@ -60,20 +62,24 @@ class Endpoint(ChatOpenAI):
 def _call(function: dict[str, Any]) -> dict[str, Any]:
     """The arguments stay text if they are not JSON."""
     arguments = function.get("arguments") or {}
-    with suppress(TypeError, ValueError, RecursionError):
-        arguments = json.loads(arguments, strict=False)
+    with suppress(TypeError, ValueError, RecursionError, InputError):
+        arguments = plain(json.loads(arguments, strict=False))
     return {"name": str(function.get("name") or ""), "args": arguments}
 
 
 def connect(base_url: str, name: str, key: str | None, *, azure: bool = False) -> Endpoint:
     address = urlsplit(base_url)
     loopback = address.hostname in ("127.0.0.1", "localhost", "::1")
+
+    # Async, so that no sync client is built. Never None, or the SDK would send OPENAI_API_KEY to any endpoint.
+    async def api_key() -> str:
+        return key or "none"
+
     return Endpoint(
         model=name,
         base_url=address._replace(query="").geturl(),
         default_query=dict(parse_qsl(address.query)),
-        # Never None, or the SDK would send OPENAI_API_KEY to an endpoint that it was not meant for.
-        api_key=SecretStr(key or "none"),
+        api_key=api_key,
         default_headers={"api-key": key} if azure and key else None,
         max_retries=0,
         timeout=openai.Timeout(None, connect=CONNECT_TIMEOUT),

@@ -27,7 +27,7 @@ def wire_name(tool: str) -> str:
 
 
 def read_reply(message: AIMessage, request: Request, model: str) -> Reply:
-    text, extras = str(message.text), message.additional_kwargs
+    text, extras = str(message.text).removeprefix("\ufeff"), message.additional_kwargs
     reasoning = extras.get("reasoning_content") or ""
     if thinking := _THINKING.match(text):
         text, reasoning = text[thinking.end() :], reasoning or (thinking[1] or thinking[2] or "").strip()

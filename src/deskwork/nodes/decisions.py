@@ -6,6 +6,7 @@ from typing import Any, get_args
 from sqlalchemy import Connection
 
 from deskwork.errors import DecisionError, InputError, nearest
+from deskwork.nodes.desk import Desk
 from deskwork.spec.schemas import misfit
 from deskwork.state.plain import brief, plain
 from deskwork.state.reviews import Decision, DecisionType
@@ -15,14 +16,17 @@ from deskwork.store.reviews import ReviewRecord
 _KEYS = ("type", "value", "note", "review")
 
 
-def decide(db: Connection, run_id: str, given: Any, by: str | None, seen: Collection[str] | None = None) -> None:
+def decide(
+    db: Connection, desk: Desk, run_id: str, given: Any, by: str | None, seen: Collection[str] | None = None
+) -> None:
     """`seen` are the reviews that the person was shown, if that is known: a decision never lands on a newer one."""
     given = _well_formed(given)
     review = _addressed(db, run_id, given.get("review"), seen)
     _check(given, review)
-    decision = Decision(type=given["type"], note=given.get("note") or None, by=by)
+    secrets = desk.secrets(desk.definition_of(db, runs.get(db, run_id)))
+    decision = Decision(type=given["type"], note=secrets.scrub(given.get("note") or None), by=by)
     if given["type"] == "edit":
-        decision["value"] = given["value"]
+        decision["value"] = secrets.scrub(given["value"])
     if not reviews.decide(db, review, decision):
         raise _no_longer_open(review)
 

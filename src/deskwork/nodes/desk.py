@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from sqlalchemy import Connection
+
 from deskwork.loop import Places
 from deskwork.models.roster import Roster
 from deskwork.nodes.recording import Recording
@@ -14,6 +16,7 @@ from deskwork.spec.settings import Settings
 from deskwork.state.graph import StepRecord
 from deskwork.state.plain import strings_in
 from deskwork.state.secrets import Secrets, variables_named
+from deskwork.store import runs
 from deskwork.store.database import Store
 from deskwork.store.holds import Hold
 from deskwork.store.reviews import Decisions
@@ -46,6 +49,11 @@ class Desk:
             return self.recording.server_tool(name)
         tool = await self.tools.get(name)
         return self.stand_in(tool) if self.stand_in else tool
+
+    def definition_of(self, db: Connection, run: RunRecord) -> Definition:
+        if run.definition not in self.definitions:
+            self.definitions[run.definition] = Definition.model_validate(runs.definition(db, run.definition))
+        return self.definitions[run.definition]
 
     def secrets(self, definition: Definition) -> Secrets:
         steps = [step for flow in definition.flows.values() for step in flow.steps.values()]

@@ -65,7 +65,9 @@ async def needs_human_review(state: RunState, desk: Desk) -> RunState:
         answer = LOOK_AGAIN  # decided elsewhere
     try:
         if answer != LOOK_AGAIN:
-            await desk.store.write(decide, state["run_id"], answer, None, [review["id"] for review in state["reviews"]])
+            await desk.store.write(
+                decide, desk, state["run_id"], answer, None, [review["id"] for review in state["reviews"]]
+            )
     except DecisionError as refusal:
         # Raising would jam the thread, because LangGraph would offer the same answer again.
         return {"refused": str(refusal)}
@@ -95,8 +97,6 @@ def _mirror(db: Connection, run_id: str) -> RunState:
 
 def _begin_shift(db: Connection, desk: Desk, hold: Hold, emit: Callable[[Event], None]) -> Shift:
     run = runs.get(db, hold.run_id)
-    if run.definition not in desk.definitions:
-        desk.definitions[run.definition] = Definition.model_validate(runs.definition(db, run.definition))
-    shift = Shift(desk, hold, run, desk.definitions[run.definition], runs.read_steps(db, run.id), emit)
+    shift = Shift(desk, hold, run, desk.definition_of(db, run), runs.read_steps(db, run.id), emit)
     shift.decisions.learn(desk.recording.decided if desk.recording else reviews.of_run(db, run.id, "decided"))
     return shift

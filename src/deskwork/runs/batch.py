@@ -1,9 +1,11 @@
 """One run per row of a file, side by side, in bounded memory. The same batch again continues it."""
 
 import asyncio
-from collections import Counter, deque
+import sqlite3
+from collections import deque
 from collections.abc import AsyncGenerator, Iterator
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -35,7 +37,6 @@ class Batch:
     budget: Any = None
     retry_failed: bool = False
     out_of_budget: bool = False
-    _seen: Counter[int] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
         self._definition = self.team._define(self.flow)
@@ -50,12 +51,11 @@ class Batch:
     async def runs(self, rows: Iterator[Row]) -> AsyncGenerator[Run]:
         """In the order of the rows."""
         window: deque[asyncio.Task[Run]] = deque()
-        number = 0
+        named = enumerate(self._with_run_ids(rows), 1)
         try:
-            while chunk := await in_thread(lambda: list(islice(rows, 50))):
-                for row in chunk:
-                    number += 1
-                    window.append(asyncio.create_task(self._run(row, self._run_id(row), number)))
+            while chunk := await in_thread(lambda: list(islice(named, 50))):
+                for number, (row, run_id) in chunk:
+                    window.append(asyncio.create_task(self._run(row, run_id, number)))
                 while window and (len(window) > READ_AHEAD or window[0].done()):
                     yield await window.popleft()
             while window:
@@ -65,11 +65,16 @@ class Batch:
                 task.cancel()
             await asyncio.gather(*window, return_exceptions=True)
 
-    def _run_id(self, row: Row) -> str:
+    def _with_run_ids(self, rows: Iterator[Row]) -> Iterator[tuple[Row, str]]:
         """A row is known by its content and its count among identical rows, so the file can be sorted or added to."""
-        content = digest([self.flow, str(row) if isinstance(row, InputError) else row])[:20]
-        self._seen[int(content, 16)] += 1
-        return f"row-{content}-{self._seen[int(content, 16)]}"
+        # With no name, SQLite keeps the counts in a temporary file once they outgrow its cache.
+        with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+            seen.execute("CREATE TABLE seen (content TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
+            for row in rows:
+                content = digest([self.flow, str(row) if isinstance(row, InputError) else row])[:20]
+                seen.execute("INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1", [content])
+                [(times,)] = seen.execute("SELECT times FROM seen WHERE content = ?", [content])
+                yield row, f"row-{content}-{times}"
 
     async def _run(self, row: Row, run_id: str, number: int) -> Run:
         store = self.team._desk.store
@@ -95,4 +100,5 @@ class Batch:
         """A row that cannot be a run. It is reported like one, and nothing is stored."""
         ended = {"status": "failed", "error": error, "started_at": now(), "ended_at": now(), "output": None}
         empty = {"seed": 0, "steps": {}, "reviews": [], "usage": Usage()}
-        return Run.model_validate({"run_id": run_id, "flow": self.flow, "input": given} | ended | empty)
+        fields = {"run_id": run_id, "flow": self.flow, "input": given} | ended
+        return Run.model_validate(self.team._desk.secrets(self._definition).scrub(fields) | empty)

@@ -10,9 +10,9 @@ from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
 from deskwork.errors import InputError
+from deskwork.sources.writing import csv_cell, replacing
 from deskwork.state.plain import as_text
 from deskwork.state.run import Run
-from deskwork.tools.builtin.files import csv_cell, replacing
 
 EXCEL_CELL = 32_767
 

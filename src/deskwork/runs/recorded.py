@@ -9,7 +9,8 @@ from sqlalchemy import Connection
 
 from deskwork.errors import InputError
 from deskwork.loop import in_thread
-from deskwork.sources.files import checked, open_text
+from deskwork.sources.files import checked
+from deskwork.spec.text import open_text
 from deskwork.state.graph import StepRecord
 from deskwork.store import journal, reviews, runs
 from deskwork.store.database import Store

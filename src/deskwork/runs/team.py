@@ -164,7 +164,7 @@ class Team:
         if decision is None:
             await store.write(runs.reopen, run_id)
         else:
-            await store.write(decide, run_id, decision, by)
+            await store.write(decide, self._desk, run_id, decision, by)
         return await self._runner.advance(await store.read(runs.get, run_id), on_event)
 
     async def areplay(

@@ -1,12 +1,9 @@
-"""What kind of file this is, whether it may be read, and how its bytes become text."""
+"""What kind of file this is, and whether it may be read."""
 
-import codecs
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 from deskwork.errors import InputError, nearest
+from deskwork.spec.text import reading
 
 DELIMITED = (".csv", ".tsv", ".tab", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -16,7 +13,6 @@ TABLES = (*STREAMED, *WORKBOOKS, ".json")
 
 MAX_STREAMED_BYTES = 5_000_000_000
 MAX_LOADED_BYTES = 200_000_000
-_ENCODINGS = ["utf_16", "utf_16_le", "utf_16_be", "gb18030", "cp1252", "big5", "cp932", "cp1251"]
 
 
 def is_table(path: str | Path) -> bool:
@@ -46,36 +42,3 @@ def checked(path: str | Path, *, as_table: bool) -> Path:
             file=file,
         )
     return file
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"the file cannot be read: {error.strerror or error}", file=path) from None
-    except UnicodeError:
-        raise InputError("the file is not text in one encoding", "save it as UTF-8", file=path) from None
-
-
-@contextmanager
-def open_text(path: Path, encoding: str | None = None) -> Iterator[TextIO]:
-    with reading(path), path.open(encoding=encoding or encoding_of(path), newline="") as text:
-        yield text
-
-
-def encoding_of(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    with reading(path), path.open("rb") as file:
-        if file.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            return "utf-16"
-        # Plain ASCII says nothing about the encoding, and the first other letter may come late.
-        blocks = iter(lambda: file.read(1 << 20) + file.readline(), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
-        if b"\0" not in sample[:4] and sample.decode(errors="ignore").encode() == sample:
-            return "utf-8-sig"
-        match = from_bytes(sample, cp_isolation=_ENCODINGS).best()
-        if match is None:
-            raise UnicodeError
-        return match.encoding

@@ -13,10 +13,11 @@ from typing import get_args
 from deskwork.errors import InputError
 from deskwork.sources.cells import DateOrder, DecimalMark
 from deskwork.sources.columns import MAX_EXACT_PLACES, Column, blocks, settle, survey
-from deskwork.sources.files import checked, reading
+from deskwork.sources.files import checked
 from deskwork.sources.formats import MAX_CELL_CHARACTERS, Delimited, Row
 from deskwork.sources.layout import TOTAL_LABEL, Grid, read_grid
 from deskwork.sources.table import Scan, Table, connect, literal, quoted
+from deskwork.spec.text import reading
 
 _SAMPLE_ROWS = 5000
 _PADDING = " \t\r\n\u00a0\u3000"

@@ -21,6 +21,10 @@ from deskwork.store.tables import REVISION, metadata
 P = ParamSpec("P")
 T = TypeVar("T")
 LOCK_WAIT = 120
+_FIXES = {
+    **dict.fromkeys(["SQLITE_CORRUPT", "SQLITE_NOTADB"], "restore the folder from a backup"),
+    "SQLITE_BUSY": "close the program that keeps the database locked",
+}
 
 
 class Store:
@@ -60,9 +64,11 @@ class Store:
             return work()
         except (DBAPIError, sqlite3.Error, OSError) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
+            fix = _FIXES.get(
+                getattr(cause, "sqlite_errorname", ""), "check that the disk has room and can be written to"
+            )
             raise StorageError(
-                f"the runs in {self.folder} cannot be read or stored: {cause}",
-                "check that the disk has room and can be written to, then resume the run",
+                f"the runs in {self.folder} cannot be read or stored: {cause}", f"{fix}, then resume the run"
             ) from error
 
     def _transaction(self, begin: str, work: Callable[[Connection], T]) -> T:

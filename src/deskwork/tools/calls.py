@@ -111,7 +111,7 @@ class ToolCaller:
             return None
         told = self.journal.entry(at, "tool", entry.name, entry.request, self.agent)
         told.effect = "write"
-        await self.journal.hold.record(lambda db: told.end(db, "finished", self.secrets.scrub(decision["value"])))
+        await self.journal.hold.record(lambda db: told.end(db, "finished", decision["value"]))
         return told
 
     async def _make(self, at: str, tool: Tool, request: dict[str, Any], unfinished: Entry | None) -> Entry:

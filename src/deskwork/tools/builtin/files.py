@@ -4,27 +4,21 @@ import csv
 import io
 import json
 import os
-import re
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
-from uuid import uuid4
+from typing import Any
 
 from deskwork.errors import InputError, ToolError
 from deskwork.sources import read_document
-from deskwork.state.plain import as_text
+from deskwork.sources.writing import csv_cell, replacing
 from deskwork.tools.context import ToolContext
 from deskwork.tools.definition import tool
 
 MAX_LISTED = 1000
 NOT_TEXT = {".xlsx", ".xls", ".ods", ".docx", ".doc", ".pptx", ".pdf", ".parquet", ".png", ".jpg", ".zip"}
-
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
-_NUMBER = re.compile(r"[+-]?[\d.,]*(e[+-]?\d+)?%?", re.IGNORECASE)
 
 
 @tool(effect="read")
@@ -107,26 +101,6 @@ def _files_under(top: Path) -> Iterator[Path]:
         yield from (file for file in files if file.is_file() and file.resolve().is_relative_to(top))
 
 
-@contextmanager
-def replacing(target: Path) -> Iterator[BinaryIO]:
-    """Whoever watches the folder sees the old file or the new one, and never a part."""
-    partial = target.with_name(f".{uuid4().hex}.partial")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, partial)
-        partial.replace(target)
-    except OSError as error:
-        raise ToolError(f"{target.name} could not be written: {error.strerror}") from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()
-
-
 def _encoded(content: str | list[Any] | dict[str, Any], suffix: str) -> bytes:
     if suffix in NOT_TEXT:
         raise ToolError(f"a {suffix} file cannot be written", "use .csv for rows, and .md or .txt for text")
@@ -155,11 +129,3 @@ def _table(content: str | list[Any] | dict[str, Any], separator: str) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows([csv_cell(value) for value in row] for row in rows)
     return text.getvalue()
-
-
-def csv_cell(value: Any) -> str:
-    text = "" if value is None else as_text(value)
-    # Excel splits at semicolons in much of Europe, so a formula can also start after one.
-    return ";".join(
-        f"'{part}" if _FORMULA.match(part) and not _NUMBER.fullmatch(part.strip()) else part for part in text.split(";")
-    )
