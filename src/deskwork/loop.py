@@ -68,6 +68,13 @@ async def in_thread(function: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
+async def shielded(work: asyncio.Future[T]) -> T:
+    """Lets the work go on if the caller is cancelled. Unlike asyncio.shield, it logs no error that comes after that."""
+    work.add_done_callback(lambda _: work.cancelled() or work.exception())
+    await asyncio.wait([work])
+    return work.result()
+
+
 class Places:
     """A semaphore that several event loops can share, first come first served."""
 

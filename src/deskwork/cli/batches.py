@@ -43,10 +43,10 @@ def batch(
 
     team, path = session.team(), session.file(file)
     work = Batch(team, flow, path.resolve(), session.json_argument("--budget", budget), retry_failed)
-    export = Export(out.expanduser().absolute(), path) if out else None
     reading: dict[str, Any] = {"sheet": sheet, "date_order": date_order, "decimal": decimal}
     # Read through once first, so that a fault in the file is found before anything has been done.
     total = sum(1 for _ in read_rows(path, team.flows[flow].input_schema, **reading))
+    export = Export(out.expanduser().absolute(), path, total) if out else None
     try:
         counts = run_sync(_follow(work, read_rows(path, team.flows[flow].input_schema, **reading), total, export))
     except KeyboardInterrupt:
@@ -58,6 +58,8 @@ def batch(
     if export:
         export.write()
         session.say(f"The results are in {export.path}")
+    if counts["failed"] and not retry_failed:
+        session.say("To run the failed rows again, add --retry-failed.")
     if counts["queued"]:
         session.say("The budget is spent. To go on, give the same command with a larger --budget.")
     if counts["needs_human_review"]:

@@ -1,6 +1,7 @@
 """One run per row of a file, side by side, in bounded memory. The same batch again continues it."""
 
 import asyncio
+import json
 import sqlite3
 from collections import deque
 from collections.abc import AsyncGenerator, Iterator
@@ -27,6 +28,11 @@ READ_AHEAD = 500
 """Rows that may be started or finished while an earlier one is still running."""
 
 Row = dict[str, Any] | InputError
+
+
+def _normal(row: dict[str, Any]) -> Any:
+    """2.0 is the same amount as 2, whichever of them the file was saved with."""
+    return json.loads(json.dumps(row), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n)
 
 
 @dataclass
@@ -71,7 +77,7 @@ class Batch:
         with closing(sqlite3.connect("", check_same_thread=False)) as seen:
             seen.execute("CREATE TABLE seen (content TEXT PRIMARY KEY, times INTEGER) WITHOUT ROWID")
             for row in rows:
-                content = digest([self.flow, str(row) if isinstance(row, InputError) else row])[:20]
+                content = digest([self.flow, str(row) if isinstance(row, InputError) else _normal(row)])[:20]
                 seen.execute("INSERT INTO seen VALUES (?, 1) ON CONFLICT DO UPDATE SET times = times + 1", [content])
                 [(times,)] = seen.execute("SELECT times FROM seen WHERE content = ?", [content])
                 yield row, f"row-{content}-{times}"

@@ -5,16 +5,18 @@ import io
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
-from deskwork.errors import InputError
+from deskwork.errors import InputError, StorageError, ToolError
 from deskwork.sources.writing import csv_cell, replacing
 from deskwork.state.plain import as_text
 from deskwork.state.run import Run
 
 EXCEL_CELL = 32_767
+EXCEL_ROWS = 1_048_575
 
 
 def check_target(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) -> None:
@@ -29,9 +31,11 @@ def check_target(path: Path, suffixes: Sequence[str], inputs: Iterable[Path]) ->
 
 
 class Export:
-    def __init__(self, path: Path, source: Path) -> None:
+    def __init__(self, path: Path, source: Path, rows: int) -> None:
         self._writers = {".csv": self._csv, ".xlsx": self._xlsx, ".jsonl": self._jsonl}
         check_target(path, list(self._writers), [source])
+        if path.suffix.lower() == ".xlsx" and rows > EXCEL_ROWS:
+            raise InputError(f"a workbook holds at most {EXCEL_ROWS:,} rows", "end the name with .csv or .jsonl")
         self.path = path
         self._columns: dict[str, None] = {}
         # On disk, because the columns are known only after the last row.
@@ -40,12 +44,23 @@ class Export:
     def add(self, run: Run) -> None:
         result = run.model_dump(include={"run_id", "status", "input", "output", "error"})
         self._columns |= dict.fromkeys(_flat(result))
-        self._spool.write(json.dumps(result, ensure_ascii=False).encode() + b"\n")
+        with self._explained():
+            self._spool.write(json.dumps(result, ensure_ascii=False).encode() + b"\n")
 
     def write(self) -> None:
-        with self._spool, replacing(self.path) as file:
+        with self._explained(), self._spool, replacing(self.path) as file:
             self._spool.seek(0)
             self._writers[self.path.suffix.lower()](file)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        from xlsxwriter.exceptions import FileCreateError
+
+        try:
+            yield
+        except (OSError, FileCreateError, ToolError) as error:
+            fix = "check that the disk has room and can be written to, then give the same command again"
+            raise StorageError(f"the results cannot be written: {error}", fix) from None
 
     def _rows(self) -> Iterator[list[Any]]:
         order = ("run_id", "status", "input", "output", "error")

@@ -16,6 +16,7 @@ from sqlalchemy.pool import StaticPool
 from sqlalchemy.sql.schema import Table
 
 from deskwork.errors import StorageError
+from deskwork.loop import shielded
 from deskwork.store.tables import REVISION, metadata
 
 P = ParamSpec("P")
@@ -57,7 +58,7 @@ class Store:
 
     async def on_thread(self, work: Callable[[], T]) -> T:
         # Shielded: a result that has been paid for is stored even if its step is being cancelled.
-        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(self._explained, work)))
+        return await shielded(asyncio.wrap_future(self._thread.submit(self._explained, work)))
 
     def _explained(self, work: Callable[[], T]) -> T:
         try:

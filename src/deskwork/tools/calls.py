@@ -9,7 +9,7 @@ from itertools import count
 from typing import Any
 
 from deskwork.errors import DeskworkError, ToolError
-from deskwork.loop import Places
+from deskwork.loop import Places, shielded
 from deskwork.state.clock import Clock
 from deskwork.state.plain import digest, plain
 from deskwork.state.reviews import Details, Question, question
@@ -128,7 +128,7 @@ class ToolCaller:
             context = replace(context, started_at=datetime.fromisoformat(entry.started_at))
             work = asyncio.ensure_future(self._run_and_record(entry, tool, context))
             try:
-                await asyncio.shield(work)
+                await shielded(work)
             except asyncio.CancelledError:
                 await asyncio.wait([work], timeout=WRITE_GRACE if tool.effect == "write" else 0)
                 work.cancel()
