@@ -316,6 +316,38 @@ def unmarked(draft):
             """,
         ),
         *cases(
+            {
+                "issued": "2024-05-02",
+                "due": "2024-06-01",
+                "currency": "EUR",
+                "vat": 237.5,
+                "total": 1487.5,
+                "paid": 500,
+            },
+            """
+            Including VAT it comes to €1,487.50. You have paid €500, so €987.50 is outstanding.
+            The invoice of 2 May is due on 1 June 2024, within 30 days.
+            The invoice is due on [2 May 2024→1 June 2024].
+            """,
+        ),
+        *cases(
+            [{"month": "jan", "signups": 260, "met_pct": 94.5}, {"month": "feb", "signups": 366, "met_pct": 90}],
+            """
+            Signups were up 41% (366 vs 260), and February makes up 58% of them.
+            Signups rose from 260 to 366.
+            February had 1.4 times the signups of January.
+            Signups fell from 260 to [366→366].
+            There were [260→366] signups in February.
+            """,
+        ),
+        *cases(
+            [{"商品": "A4打印纸", "库存": 320, "单价": 22.5}, {"商品": "500ml洗手液", "库存": 1200, "单价": 12.8}],
+            """
+            A4打印纸库存320箱，500ml洗手液库存1200瓶，合计1520件。
+            500ml洗手液单价[22.5元→12.8元]。
+            """,
+        ),
+        *cases(
             [{"total": 80}, "Offer a 10% discount."],
             "We can offer 10% off, which is $8, so you pay $72.\nWe can offer 10% off, which is [$9].",
         ),

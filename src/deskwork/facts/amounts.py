@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from deskwork.facts import arithmetic
+from deskwork.facts.arithmetic import Pair
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
 from deskwork.facts.corrections import correction, objection, wrong_way
@@ -66,7 +67,7 @@ class Amount:
         for table in self.tables:
             for facts in table.follows():
                 is_narrow = table.scope.is_tied and len(facts) <= 12
-                yield from self._fits(facts, _CERTAIN if is_narrow else _CHANCE_OF_NAMED)
+                yield from self._without_strays(table, self._fits(facts, _CERTAIN if is_narrow else _CHANCE_OF_NAMED))
             yield from self._counted(table)
         for table in self.tables:
             for facts in guesses(table):
@@ -91,9 +92,9 @@ class Amount:
         scope, number, is_named = table.scope, self.number, bool(table.columns.named)
         is_row = all(len(group.rows) <= 4 for group in scope.tied)
         is_narrow = scope.strength and (len(table.meant) <= 12 or is_row)
-        yield from self._without_stray_sums(table, self._fits(table.meant, _CERTAIN if is_narrow else _CHANCE_OF_NAMED))
+        yield from self._without_strays(table, self._fits(table.meant, _CERTAIN if is_narrow else _CHANCE_OF_NAMED))
         found = self._fits(table.levels(), _CERTAIN if is_named or is_row else _CHANCE_OF_NAMED)
-        found = self._without_stray_sums(table, found)
+        found = self._without_strays(table, found)
         if not found and scope.strength:
             found = [fact for fact in table.meant if fact.is_within_bound(number)]
         if not found and not is_row:
@@ -107,10 +108,18 @@ class Amount:
         asked = MOVEMENTS if table.role.is_change else ("average",) if is_mean else ()
         yield from (fact for fact in found if not (asked and table.meant) or fact.is_labelled(*asked))
 
-    def _without_stray_sums(self, table: Candidates, facts: list[Fact]) -> list[Fact]:
-        """Among many columns, some total will equal any small whole number."""
-        is_stray = self.number.is_small and not table.columns.named and len(table.table.measures) > 4
-        return [fact for fact in facts if not (is_stray and fact.formula == "sum")]
+    def _without_strays(self, table: Candidates, facts: list[Fact]) -> list[Fact]:
+        """With no measure named, a round number fits some total or share of a wide table, or some price."""
+        number = self.number
+        if (
+            table.columns.named
+            or (table.columns.hinted and table.is_percent)
+            or number.step < 1
+            or abs(number.value) >= 100
+        ):
+            return facts
+        is_wide, is_count = len(table.table.measures) > 8, not table.scope.may_be_measure and number.is_small
+        return [fact for fact in facts if not (is_wide and fact.formula) and not (is_count and fact.value % 1)]
 
     def _quoted(self) -> Iterator[Fact]:
         """Where a table has the very thing that is named, a passage has to be about it too."""
@@ -145,12 +154,18 @@ class Amount:
                 yield from (saying.fact for saying in self.prose.about(alone, self.number).fitting)
 
     def _reversed(self, level: Fact) -> Verdict | None:
-        """ "Rose to 12" is untrue if it fell, where the text gives no starting point of its own."""
-        role = self.claim.role
-        if not (role.direction and role.is_destination) or len(self.claim.context.numbers) > 1:
+        """ "Rose to 12" is untrue if it fell: from where the text says, or else from the period before."""
+        role, origin, number = self.claim.role, self.claim.origin, self.number
+        if not (role.direction and role.is_destination):
             return None
-        pairs = (pair for table in self.tables for pair in table.pairs)
-        moves = [arithmetic.difference(pair) for pair in pairs if pair.is_ordered and pair.new == level]
+        if origin and origin.kind == number.kind and origin.scale == number.scale:
+            start = Fact(origin.value, "the starting point in the text")
+            pairs = [Pair(level._replace(value=number.value), start, is_ordered=True)]
+        elif len(self.claim.context.numbers) == 1:
+            pairs = [pair for table in self.tables for pair in table.pairs if pair.is_ordered and pair.new == level]
+        else:
+            return None
+        moves = [arithmetic.difference(pair) for pair in pairs]
         is_reversed = moves and all(move.is_movement and move.value * role.direction < 0 for move in moves)
         return wrong_way(self.claim.text, moves[0]) if is_reversed else None
 

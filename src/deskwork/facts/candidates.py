@@ -66,6 +66,10 @@ class Candidates:
     def _meant(self) -> list[Fact]:
         if self.role.is_change:
             return self.stated_changes() or self.changes()
+        if "".join(self.scope.context.noun).startswith(("times", "倍")):
+            alike = [m for m in self.table.measures[:FEW] if not m.terms.isdisjoint(self.sentence.terms)]
+            across = (Pair(*pair) for group in self.scope.tied for pair in combinations(self.values([group], alike), 2))
+            return list(arithmetic.quotients([*self.pairs, *across], as_percent=False))
         groups = [group for group in self.scope.groups if group.filters or not self.scope.is_tied]
         levels = self.values(groups, self._meant_measures())
         levels = [fact for fact in levels if not fact.is_movement and fact.readings(self.number)]
@@ -89,7 +93,8 @@ class Candidates:
 
     def levels(self) -> list[Fact]:
         """Each possible measure for each possible group: its cell, or its total."""
-        return self.values(self.subjects + self.wholes, self.columns.dated)
+        measures = [m for m in self.columns.dated if not self.is_percent or self._suits(m) or m in self.columns.named]
+        return self.values(self.subjects + self.wholes, measures)
 
     @property
     def wholes(self) -> list[Group]:

@@ -24,7 +24,7 @@ _JOINED = re.compile(rf"{_PAIRED.pattern}| ?~ ?| (?:for|of|out of) |(?P<to>[- ]t
 _COMPARED_PERIOD = re.compile(rf"(?i)(?:{COMPARISON}|与)(?: the| fiscal| year| ended| that of| in)* ?$")
 _AGAINST = re.compile(
     r"(?i)\b(?:than|versus|vs\.?|unlike|compared (?:to|with)|relative to|ahead of|behind|(?<=[a-z]s )over"
-    r"|outperform\w*) [^,;，；]*[,;，；]|与[^,;，；]*相比"
+    r"|outperform\w*) [^,;，；]*[,;，；]|与[^,;，；]*相比|\b(?:in|ex)cluding \w+|不?含税"
 )
 _LISTED = re.compile(r"[a-z ]{0,12}(?:,? and |, ?)(?:[a-z]+ )?|.?[、和及与]")
 _STATED = re.compile(r"[A-Za-z] (?:of|was|were|is|are) (?:about |approximately )?$")
@@ -105,6 +105,19 @@ class _Reader:
         return clusters
 
     def claims(self, outer: Context) -> Iterator[Claim]:
+        found = list(self._claims(outer))
+        for place, claim in enumerate(found):
+            beside = found[max(place - 1, 0) : place + 2] if claim.role.is_destination else []
+            origins = [other.figure for other in beside if self._is_origin(other, claim)]
+            origin = origins[0] if len(origins) == 1 and not self.is_listed else None
+            yield replace(claim, origin=origin) if isinstance(origin, Number) else claim
+
+    def _is_origin(self, start: Claim, end: Claim) -> bool:
+        first, second = sorted((start.figure, end.figure), key=lambda figure: figure.start)
+        is_from = re.search(r"(?:\bfrom |[从由])$", self.text[: start.figure.start])
+        return bool(is_from and start.role.is_baseline and not _CLAUSE.search(self.breaks, first.end, second.start))
+
+    def _claims(self, outer: Context) -> Iterator[Claim]:
         outer = replace(outer, sentence=self.whole, numbers=tuple(self.numbers))
         clusters = self._clusters()
         head, role = 0, None

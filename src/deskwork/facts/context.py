@@ -68,6 +68,9 @@ class Claim:
     partner: Number | None = None
     """The other half of "9-of-17" or "4-3"."""
 
+    origin: Number | None = None
+    """The 9 of "from 9 to 12" or "to 12 from 9"."""
+
     @property
     def is_faint(self) -> bool:
         """A "one", which is a figure only if what it counts is a measure of the source."""

@@ -23,7 +23,7 @@ def objection(claim: Claim, number: Number, fact: Fact, currencies: Sequence[str
 def correction(claim: Claim, number: Number, fact: Fact, currencies: Sequence[str]) -> Verdict:
     value = fact.nearest(number)
     written = number.in_currency(right) if (right := _other_currency(number, fact, currencies)) else number
-    size = written.rewritten(abs(value))
+    size = written.rewritten(abs(number.value if fact.fits(number) and not number.hedge else value))
     if _is_wrong_way(claim, number, fact):
         signed = f"{'-' if value < 0 else '+'}{size}"
         advice = None if number.signed else f"Write that it {_verb(value)} by {size}"

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from datetime import date
+from itertools import combinations
 
 from deskwork.facts.fact import Fact, shown
 from deskwork.facts.lexicon import WEEKDAYS
@@ -26,6 +28,11 @@ def counts(scope: Scope) -> Iterator[Fact]:
         labels = " ".join([*table.texts, *(label for axis in table.names for label in axis.nameable[:50])])
         if days := set(terms(labels)).intersection(WEEKDAYS):
             yield _count(len(days), "days of the week in the source")
+    if table.size == 1 and "".join(noun).startswith(("day", "天")):
+        dated = [key for axis in table.periods for key in axis.positions if key.year and key.month and key.day]
+        for first, last in combinations(sorted(dated)[:6], 2):
+            gap = date(last.year, last.month, last.day) - date(first.year, first.month, first.day)
+            yield _count(gap.days, f"days from {first} to {last}")
     for word in map(stem, noun[:1]):  # "three weeks", for the columns week1 to week3
         if numbered := [each for each in table.measures if word in each.terms and each.name[-1:].isdigit()]:
             yield _count(len(numbered), ", ".join(each.name for each in numbered))
@@ -69,7 +76,9 @@ def _by_value(scope: Scope, group: Group) -> Iterator[Fact]:
         if place in hinted:
             yield from (_count(count, f"{where} {shown(value)}") for value, count in Counter(values).items())
         low, high = min(values, default=0), max(values, default=0)
-        limits = [each.value for each in others if place in hinted or (each.hedge and low <= each.value <= high)]
+        limits = [
+            each.value for each in others if place in hinted or (each.hedge and max(low, 20) <= each.value <= high)
+        ]
         for limit in [*limits, *([0] if low < 0 or place in hinted else [])]:
             above, same, below = sum(v > limit for v in values), values.count(limit), sum(v < limit for v in values)
             tests = {">": above, "≥": above + same, "=": same, "≤": below + same, "<": below}

@@ -51,6 +51,8 @@ class Calendar:
         written = moment.periods[0]
         if (other := self._date_of_named_row(claim, moment)) and (written.day or not place):
             return Verdict("contradicted", other[1], rewritten_period(claim.text, written, other[0]))
+        if written.day and (field := self._date_of_named_field(claim, moment)):
+            return Verdict("contradicted", field[1], rewritten_period(claim.text, written, field[0]))
         if place:
             return Verdict("supported", place)
         if place := self._closes(written):
@@ -91,6 +93,19 @@ class Calendar:
                 key, axis = dates[0]
                 return key, f"{table.place(table.row_name(min(named[0])), axis.name)} = {key}"
         return None
+
+    def _date_of_named_field(self, claim: Claim, moment: Moment) -> tuple[Period, str] | None:
+        """In "due on 2 May", the date of the record's field `due`, unless that is the text's."""
+        said = frozenset(terms(claim.sentence.text[: moment.start])[-2:]) - {"date"}
+        fields = [
+            (key, f"{table.place('', axis.name)} = {key}")
+            for table in self.source.tables
+            for axis in table.periods
+            if table.size == 1 and said.intersection(terms(axis.name.rpartition(".")[2]))
+            for key in axis.positions
+        ]
+        is_other = len(fields) == 1 and not any(period.covers(fields[0][0]) for period in moment.periods)
+        return fields[0] if is_other and fields[0][0].day else None
 
     def _time(self, claim: Claim, moment: Moment) -> Verdict:
         quoted = [

@@ -59,7 +59,7 @@ def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
             yield list(arithmetic.quotients(pairs, as_percent=True))
         elif table.own.say("total"):
             yield [arithmetic.total(pair[:2]) for pair in pairs]
-    if not table.is_percent and table.own.say("average", "per", "each", "ratio"):
+    if not table.is_percent and table.own.say("average", "per", "each", "ratio", "times", "倍"):
         yield list(arithmetic.quotients(_across(table, [*table.subjects[:4], *table.wholes]), as_percent=False))
 
 
@@ -70,7 +70,8 @@ def _across(table: Candidates, groups: list[Group]) -> list[Pair]:
 
 def worked_out(known: Sequence[Fact]) -> list[Fact]:
     """One more step from figures that have passed, as in "10% off £80 is £8, so you pay £72"."""
-    found = []
+    rates = [fact for fact in known if fact.unit == "percent"]
+    found = [arithmetic.difference(Pair(Fact(100, "the whole", "percent"), rate)) for rate in rates]
     for first, second in permutations(known, 2):
         if first.unit == "percent":
             continue

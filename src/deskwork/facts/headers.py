@@ -56,7 +56,11 @@ class Columns:
         """The nearest words that name a measure."""
         if self._counted_words:
             return self._counted_words
-        said = self.context.clause.terms | self._unit | ({stem("change")} if self.claim.role.is_change else set())
+        said = (
+            self.context.clause.terms - self.context.clause.against
+            | self._unit
+            | ({stem("change")} if self.claim.role.is_change else set())
+        )
         # "The third quarter" names qtr3. Elsewhere in a clause, a short header fits too many words by chance.
         for word in _NUMBERED.findall(self.claim.sentence.text):
             said |= self._abbreviations([word]) if stem(word) in said else set()

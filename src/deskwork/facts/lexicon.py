@@ -106,6 +106,7 @@ SYNONYMS = _meanings(
         "sale": "sold sell selling revenue revenues 销售额 销售收入 营业额 营业收入 营收 收入 销售",
         "quantity": "qty 销量 销售量 数量",
         "order": "订单量 订单数 订单",
+        "employee": "headcount staff 员工数 员工",
         "customer": "客户数 客户 顾客",
         "profit": "利润",
         "cost": "成本",
@@ -145,7 +146,8 @@ RATES = _words("percent rate share margin ratio yoy mom 率")
 MOVEMENTS = _words("change yoy mom increase decrease decline reduction improvement rise fall 增长 下降 同比 环比")
 
 RISE = (
-    r"rose|ris(?:e|es|en|ing)|up(?! to)|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*"
+    r"rose|ris(?:e|es|en|ing)|(?<!ma[kd]e )(?<!makes )(?<!making )(?<!add )(?<!adds )up(?! to)"
+    r"|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*"
     r"|surg\w+|higher|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨"
 )
 FALL = (

@@ -75,7 +75,7 @@ _DATES = [
         rf"{_YEAR}/(?P<until>[1-3]\d)(?![\d/])",
         rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
         rf"Q(?P<quarter>[1-4])(?!\d)(?:,? (?:of )?(?:FY ?)?{_YEAR})?",
-        rf"(?P<quarter>first|second|third|fourth) quarter (?:of )?(?:fiscal )?{_YEAR}",
+        rf"(?P<quarter>first|second|third|fourth) quarter\b(?: (?:of )?(?:fiscal )?{_YEAR})?",
         rf"(?:week |W(?=\d\d))(?P<week>[0-5]?\d)(?![\d%]|[.,]\d)(?:,? (?:of )?{_YEAR})?",
         rf"{_DAY}(?: of |[- ]){_MONTH}(?:(?: ?, ?|[- ]){_YEAR})?",
         rf"{_MONTH} {_DAY}(?:(?: ?, ?| ){_YEAR})?",
@@ -170,7 +170,7 @@ def _time(match: re.Match[str]) -> Moment:
 @lru_cache(maxsize=20_000)
 def split_period(label: str) -> tuple[str, tuple[Period, ...]]:
     """A label's other words, and the readings of the period that it names: "Sales 2019" is "Sales" in 2019."""
-    found = next((moment for moment in moments(label) if moment.periods), None)
+    found = next((moment for moment in moments(label.title() if label.isalpha() else label) if moment.periods), None)
     periods = found.periods if found else ()
     rest = f"{label[: found.start]} {label[found.end :]}" if found else label
     if not any(period.year for period in periods) and (years := _BARE_YEAR.findall(rest)):

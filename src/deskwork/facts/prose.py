@@ -20,7 +20,7 @@ from deskwork.facts.source import Source
 from deskwork.facts.words import is_han, stem, stems
 
 _QUOTED = 90
-_ANY_THING = frozenset("个名位人家件笔单项条")
+_ANY_THING = frozenset("个名位人家件笔单项条天日")
 _COMMON = stems(frozenset(SYNONYMS.values()))
 
 

@@ -47,7 +47,7 @@ class Role(NamedTuple):
 
 def role_of(before: str, after: str, previous: Role | None, *, is_headed_change: bool) -> Role:
     """`before` runs from the figure before this one, whose role is `previous`."""
-    if previous and previous.is_change and _RESTATED.fullmatch(before):
+    if previous and previous.is_change and _RESTATED.fullmatch(before) and not re.match(r" (?:vs|against|to) ", after):
         return Role(previous.direction, is_change=True)
     if than := _THAN.match(after):
         return Role(0 if not than.lastgroup else 1 if than.lastgroup.endswith("rise") else -1, is_change=True)
@@ -55,6 +55,7 @@ def role_of(before: str, after: str, previous: Role | None, *, is_headed_change:
     if is_headed_change or _BY.search(before) or _DESCRIBED.search(before):
         return Role(direction, is_change=True)
     if _TO.search(before) and not re.search(r"(?i)compared to $", before):
-        return Role(direction, is_destination=True)
+        inherited = previous.direction if previous and previous.is_baseline else 0  # "rose from 9 to 12"
+        return Role(direction or inherited, is_destination=True)
     baseline = _BASELINE.search(before)
     return Role(direction, baseline=len(baseline[0]) if baseline else None)

@@ -11,7 +11,7 @@ from deskwork.facts.lexicon import GENERIC
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Period
 from deskwork.facts.tables import Table
-from deskwork.facts.words import is_plural, stems, terms
+from deskwork.facts.words import is_plural, stem, stems, terms
 
 Filter = tuple[Names | Periods, Any]
 
@@ -146,7 +146,8 @@ class Scope:
 
     @property
     def may_be_measure(self) -> bool:
-        return self.columns.is_counted or not any(map(is_plural, self.context.noun))
+        nouns = [word for word in self.context.noun if is_plural(word)]
+        return self.columns.is_counted or all(stem(word) in self.table.headers.by_term for word in nouns)
 
     @property
     def strength(self) -> int:

@@ -14,7 +14,7 @@ from deskwork.facts.periods import Period, split_period
 from deskwork.facts.records import Part, parts
 from deskwork.facts.tables import Table
 from deskwork.facts.units import currencies_in, scales_in
-from deskwork.facts.words import Neighbours, narrow, neighbours, terms
+from deskwork.facts.words import Neighbours, is_han, narrow, neighbours, terms
 from deskwork.sources import is_table, read_document, read_table
 from deskwork.state.plain import MAX_NESTING, plain
 
@@ -131,7 +131,7 @@ class Source:
                 for label in axis.nameable:
                     if label.isdigit():
                         yield from ((word, label, "") for word in terms(axis.name))
-                    elif len(label) < 60 and _reads_as_name(label):
+                    elif len(label) < 60 and _reads_as_name(label, is_listed=table.size > 1):
                         yield from (neighbours(label, *digits.span()) for digits in _DIGITS.finditer(label))
 
     def _share_scales(self) -> None:
@@ -173,10 +173,12 @@ def _file_columns(path: Path) -> Columns:
     return {name: json.loads(cells or "[]") for name, cells in zip(table.columns, row.values(), strict=True)}
 
 
-def _reads_as_name(label: str) -> bool:
+def _reads_as_name(label: str, *, is_listed: bool) -> bool:
     """As against a short remark or an amount with its unit, whose figures are claims like any other."""
     words = re.findall(r"[A-Za-z]{2,}", label)
+    if is_han(label[-1]):
+        return (is_listed or not label[0].isdigit()) and 3 < len(label) < 20 and not re.search("[，。]", label)
     if not words:
-        return bool(re.match(r"[^\W\d]", label)) and len(label) < 20 and not re.search("[，。]", label)
+        return label[0].isalpha()
     is_capitalised = sum(word[0].isupper() for word in words) * 2 > len(words)
     return is_capitalised and (len(words) > 1 or not label[0].isdigit())
