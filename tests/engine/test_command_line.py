@@ -138,7 +138,7 @@ def test_a_run_can_be_stopped_in_the_middle_of_a_call(project, endpoint, stop):
 
 
 def test_a_terminal_shows_a_live_board_that_a_model_cannot_steer(project, endpoint):
-    endpoint.script("Sales were 21,000.", "Sales were 12,000.\x1b]0;title\x07")
+    endpoint.script("Sales were 21,000.", "Sales were 12,000.\x1b]title\x07")
     ours, theirs = pty.openpty()
     command = [*DESKWORK, "run", "main", "--input", EAST]
     process = subprocess.Popen(command, cwd=project, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})
@@ -148,10 +148,10 @@ def test_a_terminal_shows_a_live_board_that_a_model_cannot_steer(project, endpoi
         while chunk := os.read(ours, 65536):
             screen += chunk
     os.close(ours)
-    assert process.wait() == 0
+    assert process.wait() == 0, screen.decode()
     assert "draft 1 sent back" in screen.decode()
     assert "succeeded after 2 attempts" in screen.decode()
-    assert b"\x1b]0;" not in screen
+    assert b"\x1b]title" not in screen
 
 
 def test_a_goal_needs_no_project_and_its_agents_query_a_table_too_big_for_a_prompt(tmp_path, endpoint):

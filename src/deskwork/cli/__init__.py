@@ -1,5 +1,6 @@
 """The command line. It prints; the logic is in `runs`. Commands import what they need, so `--help` is quick."""
 
+import gc
 import io
 import logging
 import signal
@@ -13,6 +14,7 @@ __all__ = ["batches", "evaluating", "main", "projects", "running"]
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # at the default, a fifth of start-up goes on collecting while modules load
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -44,7 +44,7 @@ class ModelSettings(Spec):
     extra_body: dict[str, Any] = Field(default_factory=dict)
     """More fields for every request. A null removes a field, such as `temperature`."""
     timeout: float = Field(300, gt=0)
-    """Seconds for one whole call."""
+    """Seconds for one whole call. A local model, which may be on a slow machine, has 3600 by default."""
     retry_for: float = Field(15, ge=0)
     """Seconds for which a call is tried again while the endpoint is down or throttled."""
     context_window: int | None = Field(None, gt=0)
@@ -53,6 +53,11 @@ class ModelSettings(Spec):
     requests_per_minute: float | None = Field(None, gt=0)
     encoding: str | None = None
     """A tiktoken encoding for estimating prompts. tiktoken downloads it at first use."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _patient_if_local(cls, given: Any) -> Any:
+        return {"timeout": 3600} | given if isinstance(given, dict) and given.get("local") else given
 
     @model_validator(mode="after")
     def _local_or_hosted(self) -> Self:

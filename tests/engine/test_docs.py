@@ -1,0 +1,72 @@
+"""The examples in the docs work, and the docs leave nothing out."""
+
+import re
+from pathlib import Path
+
+import pytest
+from projects import write
+from typer.main import get_command
+
+from deskwork import Agent, Flow, Team
+from deskwork.cli.app import app
+from deskwork.spec.flow import Check, Step
+from deskwork.spec.settings import Limits, ModelSettings, Settings
+
+ROOT = Path(__file__).parents[2]
+PAGES = {
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+EVERYTHING = "\n".join(PAGES.values())
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+
+
+def project_of(page):
+    return {block.partition("\n")[0].removeprefix("# "): block for block in blocks(page, "yaml")}
+
+
+def test_the_example_project_runs(tmp_path, model):
+    team = Team.load(write(tmp_path, project_of("docs/flows.md")), models={"default": model})
+    model.script({"amount": 20, "risk": "low"}, "We will refund 20.", {"amount": 900, "risk": "low"}, "Sorry, no.")
+    assert team.run("complaint", {"message": "Broken."}).output == "We will refund 20."
+    run = team.run("complaint", {"message": "All broken."})
+    assert team.resume(run.run_id, {"type": "reject", "note": "Too late."}).output == "Sorry, no."
+
+
+def test_the_readmes_flow_fits_the_starter_project(tmp_path, model):
+    from deskwork.runs.scaffold import create_project
+
+    create_project(tmp_path, "starter")
+    model.script("We refunded 24.5.")
+    team = Team.load(write(tmp_path, project_of("README.md")), models={"default": model})
+    assert team.run("refund", {"order_id": "A-1001"}).output["reply"] == "We refunded 24.5."
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch, model):
+    monkeypatch.chdir(tmp_path)
+    model.script("East did well.", "East did well.")
+    names = {"model": model}
+    for block in blocks("docs/python.md", "python"):
+        exec(block, names)
+    assert names["state"]["output"] == "East did well."
+
+
+@pytest.mark.parametrize("spec", [Agent, Flow, Step, Check, Settings, Limits, ModelSettings])
+def test_every_key_is_documented(spec):
+    keys = [field.alias or name for name, field in spec.model_fields.items()]
+    assert [key for key in keys if not re.search(rf"`{key}\b|\b{key}:", EVERYTHING)] == []
+
+
+def test_every_command_and_option_is_documented():
+    commands = get_command(app).commands
+    assert [name for name in commands if f"| `{name}" not in PAGES["docs/command-line.md"]] == []
+    options = {flag for command in commands.values() for option in command.params for flag in option.opts}
+    assert [flag for flag in options if flag.startswith("--") and flag not in EVERYTHING] == []
+
+
+@pytest.mark.parametrize("page", sorted(PAGES))
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", re.sub(r"```.*?```|`[^`\n]*`", "", PAGES[page], flags=re.DOTALL))
+    assert [target for target in targets if not ((ROOT / page).parent / target).exists()] == []
