@@ -40,7 +40,7 @@ class Endpoint(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.settings = {"base_url": self.url, "name": "mock"}
-        self.replies, self.requests, self.headers = [], [], []
+        self.replies, self.requests, self.headers, self.paths = [], [], [], []
         self.answer = lambda body: Raw(400, {"error": {"message": "one model call too many"}})
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -58,6 +58,7 @@ class _Handler(BaseHTTPRequestHandler):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             self.server.requests.append(body)
             self.server.headers.append(self.headers)
+            self.server.paths.append(self.path)
             reply = self.server.replies.pop(0) if self.server.replies else self.server.answer(body)
             self._send(reply if isinstance(reply, Raw) else completion(reply))
 

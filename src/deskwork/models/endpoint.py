@@ -61,7 +61,7 @@ class Endpoint(ChatOpenAI):
 
 def _call(function: dict[str, Any]) -> dict[str, Any]:
     """The arguments stay text if they are not JSON."""
-    arguments = function.get("arguments") or {}
+    arguments: Any = function.get("arguments") or {}
     with suppress(TypeError, ValueError, RecursionError, InputError):
         arguments = plain(json.loads(arguments, strict=False))
     return {"name": str(function.get("name") or ""), "args": arguments}

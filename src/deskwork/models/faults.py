@@ -16,6 +16,12 @@ from deskwork.state.secrets import Secrets
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|usage_limit_exceeded|Arrearage|FreeTierOnly")
 _TOO_LONG = re.compile(r"context_length_exceeded|maximum context length|Range of input length|exceed_context_size")
 _FILTERED = re.compile(r"content_filter|data_inspection_failed|Content Exists Risk", re.IGNORECASE)
+_SETTING_FOR = {
+    "response_format": "set `structured_output: json_object` or `prompt` for it",
+    "max_completion_tokens": "set `limit_parameter` for it",
+    "temperature": "set `extra_body: {temperature: null}` for it",
+    "seed": "set `extra_body: {seed: null}` for it",
+}
 
 
 @dataclass
@@ -67,7 +73,7 @@ def _refused(error: Exception, status: int, body: Any, dialect: Dialect, key_var
         return Fault("down", cause, fix, wait if wait and 0 < wait < math.inf else None)
     if status == 404 or "Model Not Exist" in whole:
         return Fault("lasting", f"the model or the address is unknown ({said})", "check `name` and `base_url`")
-    hint = "set `structured_output: json_object` or `prompt` for it" if "response_format" in whole else None
+    hint = next((fix for field, fix in _SETTING_FOR.items() if field in whole), None)
     return Fault("lasting", f"it refused the request ({said})", hint)
 
 

@@ -1,0 +1,191 @@
+"""A project with every kind of work in it, and a process that kills itself at a chosen point of a run."""
+
+import json
+import os
+import signal
+import sqlite3
+import threading
+from collections import Counter
+from functools import partial
+
+import openai
+from endpoint import completion, tool_call
+
+from deskwork import Agent, Flow, Team, ToolContext, tool
+
+ORDER = {"order": 17}
+FLOW = {
+    "budget": {"calls": 100},
+    "steps": {
+        "look": {"tool": "lookup", "input": "${{ input }}"},
+        "settle": {"agent": "clerk", "task": "Settle it.", "input": "${{ input }}"},
+        "parcels": {"tool": "ship", "for_each": ["a", "b"], "input": {"parcel": "${{ item }}"}},
+        "approval": {"human": "lead", "input": {"order": 17, "amount": "${{ steps.look.total }}"}},
+        "refund": {"tool": "refund", "input": "${{ steps.approval }}"},
+        "book": {"tool": "book", "input": {"entry": "${{ steps.refund }}"}},
+        "reply": {
+            "agent": "writer",
+            "task": "Reply.",
+            "input": ["${{ steps.refund }}", "${{ steps.settle }}"],
+            "check": {"rules": [{"fail_if": "'guarantee' in text"}], "critic": "reviewer", "human": "lead"},
+        },
+    },
+}
+
+
+def answer(body):
+    """The same request always gets the same reply."""
+    role, last = body["messages"][0]["content"], body["messages"][-1]
+    if "You review" in role:
+        return {"findings": []}
+    if "You write" in role:
+        return "Refunded." if "not accepted" in last["content"] else "We guarantee it."
+    if last["role"] == "tool":
+        return f"Done: {[turn['content'] for turn in body['messages'] if turn['role'] == 'tool']}"
+    calls = [tool_call("ship", {"parcel": "spare"}), tool_call("voucher", {"amount": 5})]
+    return completion(None, "tool_calls", tool_calls=calls)
+
+
+def lines(path):
+    return path.read_text().splitlines() if path.exists() else []
+
+
+def append(path, line):
+    with path.open("a") as file:
+        file.write(f"{line}\n")
+
+
+def effect_of(name, arguments):
+    return f"{name} {' '.join(map(str, arguments.values()))}"
+
+
+def shop(folder, url, reach=lambda *points: None):
+    def act(name, **arguments):
+        effect = effect_of(name, arguments)
+        reach(f"in {effect}, before it happens")
+        append(folder / "ledger", effect)
+        reach(f"in {effect}, after it happened")
+        return effect
+
+    @tool(effect="read")
+    def lookup(order: int) -> dict:
+        reach("in lookup")
+        return {"total": 40}
+
+    @tool
+    def ship(parcel: str) -> str:
+        return act("ship", parcel=parcel)
+
+    @tool(confirm=True)
+    def voucher(amount: int) -> str:
+        return act("voucher", amount=amount)
+
+    @tool
+    async def refund(order: int, amount: int) -> str:
+        return act("refund", order=order, amount=amount)
+
+    @tool(effect="idempotent")
+    def book(entry: str, context: ToolContext) -> str:
+        append(folder / "keys", context.idempotency_key)
+        reach("in book")
+        return "booked"
+
+    agents = [
+        Agent(name="clerk", role="You settle.", tools=["ship", "voucher"]),
+        Agent(name="writer", role="You write."),
+        Agent(name="reviewer", role="You review."),
+    ]
+    return Team(
+        root=folder,
+        agents=agents,
+        flows=[Flow(name="main", **FLOW)],
+        tools=[lookup, ship, voucher, refund, book],
+        models={"default": {"base_url": url, "name": folder.name}},
+    )
+
+
+def see_through(team, folder):
+    """Runs the flow to its end, as a person would who looks in the ledger when asked whether a write happened."""
+    run = team.run("main", ORDER, seed=1, run_id="r")
+    while run.reviews:
+        review = min(run.reviews, key=lambda review: review.step)
+        decision = {"type": "approve"}
+        if review.reason == "unknown_outcome":
+            effect = effect_of(review.show["tool"], review.value)
+            decision = {"type": "edit", "value": effect} if effect in lines(folder / "ledger") else {"type": "retry"}
+        run = team.resume("r", decision | {"review": review.id})
+    return run
+
+
+class Fuse:
+    """Is told each point that the run reaches, and kills the process at the point with this name or number."""
+
+    def __init__(self, folder, target, delay):
+        self._folder, self._target, self._delay = folder, target, delay
+        self._seen, self._reached = Counter(), 0
+        self._lock = threading.Lock()
+
+    def reach(self, *names):
+        """One commit may hold several changes, and has a name for each."""
+        with self._lock:
+            self._seen.update(names)
+            self._reached += 1
+            points = [f"{name} #{self._seen[name]}" for name in names]
+            append(self._folder / "points", points[0])
+            if self._target in (self._reached, *points):
+                if self._delay:
+                    threading.Timer(self._delay, _die).start()
+                else:
+                    _die()
+
+
+def _die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+_CONTENT = {
+    "journal": "SELECT 'call', step, position, status FROM journal",
+    "reviews": "SELECT 'review', step, json_extract(question, '$.reason'), status FROM reviews",
+    "steps": "SELECT 'step', id, json_extract(record, '$.status') FROM steps",
+    "runs": "SELECT 'run', status, holder FROM runs",
+    "checkpoints": "SELECT 'checkpoint', count(*) FROM checkpoints",
+    "writes": "SELECT 'checkpoint writes', count(*) FROM writes",
+}
+
+
+def _watched_connections(fuse):
+    class Watched(sqlite3.Connection):
+        content = frozenset()
+
+        def commit(self):
+            tables = {name for (name,) in self.execute("SELECT name FROM sqlite_master")}
+            rows = [row for name, query in _CONTENT.items() if name in tables for row in self.execute(query)]
+            # A holder's token is random, so it marks a change and is left out of the name.
+            changes = [
+                " ".join(map(str, row[:2] if row[0] == "run" else row)) for row in rows if row not in self.content
+            ]
+            changes = changes or (["the schema"] if tables and not rows and not self.content else [])
+            self.content = {*rows, *tables}
+            if changes:
+                fuse.reach(*(f"before commit of {change}" for change in changes))
+            super().commit()
+            if changes:
+                fuse.reach(*(f"after commit of {change}" for change in changes))
+
+    return partial(sqlite3.connect, factory=Watched)
+
+
+def live_until(folder, url, target=None, delay=0):
+    """For a forked process, whose libraries it changes."""
+    fuse = Fuse(folder, target, delay)
+    sqlite3.connect = _watched_connections(fuse)
+    send = openai.DefaultAsyncHttpxClient.send
+
+    async def watched_send(client, request, **options):
+        messages = json.loads(request.content)["messages"]
+        response = await send(client, request, **options)
+        fuse.reach(f"answered, but not stored: {messages[0]['content'][:10]} {len(messages)}")
+        return response
+
+    openai.DefaultAsyncHttpxClient.send = watched_send
+    see_through(shop(folder, url, fuse.reach), folder)

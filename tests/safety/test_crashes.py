@@ -1,0 +1,69 @@
+"""Real processes are killed with SIGKILL all over a run, which is then resumed."""
+
+import json
+import random
+import signal
+from collections import Counter
+
+import pytest
+from crashing import answer, lines, live_until, see_through, shop
+from forks import fork, wait
+
+WRITES = ["refund 17 40", "ship a", "ship b", "ship spare", "voucher 5"]
+SEED = 3
+
+
+def test_no_write_is_repeated_or_lost_and_no_answer_is_paid_twice_wherever_the_process_dies(tmp_path, endpoint):
+    endpoint.answer = answer
+    calm = tmp_path / "calm"
+    calm.mkdir()
+    assert wait(fork(live_until, calm, endpoint.url)) == 0
+    expected, points = shop(calm, endpoint.url).get("r"), lines(calm / "points")
+    assert (expected.status, expected.output["reply"], expected.usage.calls) == ("succeeded", "Refunded.", 5)
+    assert sorted(lines(calm / "ledger")) == WRITES
+    kinds = Counter(point.split()[0] for point in points)
+    assert kinds["before"] == kinds["after"] > 40
+    assert (kinds["in"], kinds["answered,"]) == (2 * len(WRITES) + 2, 5)
+
+    chance, kills, asked = random.Random(SEED), 0, Counter()
+    for number, point in enumerate(points):
+        folder = tmp_path / f"trial{number}"
+        folder.mkdir()
+        assert wait(fork(live_until, folder, endpoint.url, point)) == -signal.SIGKILL, f"{point} was never reached"
+        # The recovery is killed too. A delay puts that between the named points, and inside commits.
+        recovery = wait(fork(live_until, folder, endpoint.url, chance.randint(1, 16), chance.choice([0, 0.001, 0.004])))
+        assert recovery in (0, -signal.SIGKILL), point
+        kills += 2 if recovery else 1
+
+        team = shop(folder, endpoint.url)
+        run = see_through(team, folder)
+        trace = team.trace("r")
+        assert (run.status, run.output, run.usage) == ("succeeded", expected.output, expected.usage), point
+        assert sorted(lines(folder / "ledger")) == WRITES, point
+        assert {*lines(folder / "keys")} == {*lines(calm / "keys")}, point
+        _assert_only_unfinished_calls_were_sent_again(
+            trace, [r for r in endpoint.requests if r["model"] == folder.name]
+        )
+        asked.update(
+            entry["result"]["type"]
+            for entry in trace
+            if (entry["kind"], entry["name"]) == ("review", "unknown_outcome")
+        )
+
+    print(f"{kills} kills, {len(points)} named points, unknown outcomes: {dict(asked)}")
+    assert kills >= 200
+    assert min(asked["edit"], asked["retry"]) >= len(WRITES)
+
+
+def _assert_only_unfinished_calls_were_sent_again(trace, requests):
+    def prompt(request):
+        return json.dumps([message["content"] or "" for message in request["messages"]])
+
+    statuses = {}
+    for entry in trace:
+        if entry["kind"] == "model":
+            statuses.setdefault(prompt(entry["request"]), []).append(entry["status"])
+    for text, times in Counter(map(prompt, requests)).items():
+        *cut_short, last = statuses[text]
+        if last != "finished" or {*cut_short} - {"started"} or times > 1 + len(cut_short):
+            pytest.fail(f"sent {times} times, and recorded as {statuses[text]}: {text}")

@@ -1,0 +1,34 @@
+"""Imported by the server that forks.py forks from. It does once what each process would otherwise do for itself."""
+
+import gc
+import threading
+from importlib import import_module
+from pathlib import Path
+
+import openai.types.chat
+from crashing import shop
+from endpoint import completion
+
+from deskwork.models.endpoint import connect
+
+for name in (
+    *(
+        "pytest",
+        "forks",
+        "alembic.command",
+        "alembic.config",
+        "alembic.op",
+        "anyio._backends._asyncio",
+        "rich.progress",
+    ),
+    *("langchain_core.tracers.context", "charset_normalizer", "xlsxwriter"),
+    *("deskwork.cli", "deskwork.cli.live", "deskwork.runs.batch", "deskwork.runs.export", "deskwork.runs.inspection"),
+):
+    import_module(name)
+
+# Nothing is called or stored: this builds schemas, templates and graphs.
+shop(Path("unused"), "http://127.0.0.1/v1").graph("main")
+connect("http://127.0.0.1/v1", "unused", None)
+openai.types.chat.ChatCompletion.model_validate(completion("").body)
+gc.freeze()
+assert threading.active_count() == 1
