@@ -223,6 +223,8 @@ def unmarked(draft):
             Service revenue increased by [$450 thousand→-$450 thousand].
             Service revenue was 21.7% of revenue in 2023.
             Average revenue was $13,420 thousand.
+            The increase in revenue was offset by a $450 thousand decrease in service revenue.
+            The increase was due to service revenue of $3.2 million.
             """,
         ),
         *cases(
@@ -346,6 +348,14 @@ def unmarked(draft):
             A4打印纸库存320箱，500ml洗手液库存1200瓶，合计1520件。
             500ml洗手液单价[22.5元→12.8元]。
             """,
+        ),
+        *cases(
+            [
+                ["", "2023", "", "", "2022", "", ""],
+                ["", *["Plan", "Actual", "Gap"] * 2],
+                ["Fees", 90, 75, 15, 60, 52, 8],
+            ],
+            "The gap in 2023 was 15.\nActual fees in 2023 were [52→75].",
         ),
         *cases(
             [{"total": 80}, "Offer a 10% discount."],

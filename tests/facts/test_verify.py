@@ -173,6 +173,15 @@ def test_a_markdown_table_is_tied_by_its_rows_and_headers():
     assert flagged(text, REGIONS) == [("12,041", "9,500"), ("54.1%", "44.1%")]
 
 
+def test_a_scale_is_assumed_only_for_accounts():
+    listed = "| Region | Sales |\n|---|---|\n| East | £12,000 |\n| West | £9,500 |"
+    accounts = [["", "2023", "2022"], ["Sales", "£12,000", "£9,500"], ["Costs", "800", "700"]]
+
+    assert flagged("East sold £12 million.", listed) == [("£12 million", "£0.012 million")]
+    assert flagged("East sold £12 billion.", listed) == [("£12 billion", "£12,000")]
+    assert flagged("Sales were £12 million in 2023.", accounts) == []
+
+
 def test_a_heading_says_what_its_section_is_about():
     assert flagged("## East\n\nSales were 12,040.50.\n\n## West\n\nSales were 12,040.50.", REGIONS) == [
         ("12,040.50", "9,500.00")

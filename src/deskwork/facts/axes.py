@@ -141,12 +141,14 @@ class Names(Axis[str]):
             stretches.append(context.heading)
         for remoteness, words in enumerate(stretches):
             if keys := self.named(Words(words.terms - words.against)):
-                return Tie(list(dict.fromkeys(keys + self.named(context.rest))), remoteness, self.matched(keys, words))
+                # A label that the figure's own words half name is as likely as one that is inherited.
+                also = self.named(context.rest) + (self.hinted(context.own) if remoteness else [])
+                return Tie(list(dict.fromkeys(keys + also)), remoteness, self.matched(keys, words))
         return Tie([])
 
     def in_turn(self, claim: Claim) -> list[str]:
         """In "East and West sold 12 and 9 respectively", the label whose turn it is."""
-        if not claim.context.turn:
+        if not claim.context.turn or len(set(claim.context.sentence.periods)) == claim.context.turn[1]:
             return []
         order = terms(claim.sentence.text)
         named = self.named(claim.context.sentence)
@@ -171,8 +173,10 @@ def _explains(better: Mention, other: Mention) -> bool:
 class Periods(Axis[Period]):
     """Dates or longer periods. A key may be longer than the labels: November finds each of its days."""
 
-    def __init__(self, name: str, positions: dict[Period, list[int]]) -> None:
+    def __init__(self, name: str, positions: dict[Period, list[int]], *, is_partial: bool = False) -> None:
         super().__init__(name, positions)
+        self.is_partial = is_partial
+        """Only some labels hold a date, as "Balance at 31 December" does, so a period rules out no other row."""
         self._keys: dict[Period, list[Period]] = {}
         self._grains: dict[tuple[bool, ...], dict[Period, list[Period]]] = {}
 

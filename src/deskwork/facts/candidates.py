@@ -37,6 +37,9 @@ class Candidates:
         if self._subjects is not None:
             return self._subjects
         groups = self.scope.groups
+        if self.table.header_periods.positions and not self.scope.is_strict:
+            # The last line of an account is called "Total", or nothing, and a sentence calls it by the account's name.
+            groups = groups + Group((), self.table.total_rows).singly()[:FEW]
         if self.table.periods and self.table.size > FEW * 3:
             return groups
         # A label that a few rows bear may mean any one of them.

@@ -7,7 +7,7 @@ from itertools import pairwise, takewhile
 
 from deskwork.facts.context import Claim, Context, Words
 from deskwork.facts.layout import Sentence, sentences
-from deskwork.facts.lexicon import CARDINALS, HAN, JOINING, STOP_WORDS, WEEKDAYS, either
+from deskwork.facts.lexicon import CARDINALS, FALL, HAN, JOINING, RISE, STOP_WORDS, WEEKDAYS, either
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment
 from deskwork.facts.roles import COMPARISON, DIRECTION, Role, role_of
@@ -28,6 +28,7 @@ _AGAINST = re.compile(
 )
 _LISTED = re.compile(r"[a-z ]{0,12}(?:,? and |, ?)(?:[a-z]+ )?|.?[、和及与]")
 _STATED = re.compile(r"[A-Za-z] (?:of|was|were|is|are) (?:about |approximately )?$")
+_MOVE_IN = re.compile(rf" (?:net )?(?:{RISE}|{FALL}) in [A-Za-z]")
 _DAY = r"(mon|tues?|wed|thu(?:rs)?|fri|sat|sun)(?:[a-z]*days?|\b)"
 _DAYS = re.compile(rf"\b{_DAY} ?(?:to|through|thru|until|[-–]) ?{_DAY}|\b(weekday|weekend)")
 _DAY_LIST = re.compile(rf"(?i)\b(?:from )?{_DAY}(?:,? ?(?:and|to|[-–,]) ?{_DAY})+")
@@ -161,7 +162,7 @@ class _Reader:
             own=own,
             rest=rest,
             is_aside=is_aside,
-            has_subject=_STATED.search(self.text, head, start) is not None,
+            has_subject=bool(_STATED.search(self.text, head, start) or _MOVE_IN.match(self.text, end)),
         )
 
     def _tail(self, end: int, limit: int) -> int:

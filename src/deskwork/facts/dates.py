@@ -55,7 +55,7 @@ class Calendar:
             return Verdict("contradicted", field[1], rewritten_period(claim.text, written, field[0]))
         if place:
             return Verdict("supported", place)
-        if place := self._closes(written):
+        if place := self._closes(written) or self._year_alone(claim, written):
             return Verdict("derived", place)
         if written.year and not any(written[1:]) and (found := self._as_amount(written.year)):
             return Verdict("supported", found)
@@ -72,6 +72,13 @@ class Calendar:
         return next((f"within {place}" for known, place in self.periods.items() if known.covers(period)), None) or (
             self._place(Period(period.year)) if period.quarter and period.year else None
         )
+
+    def _year_alone(self, claim: Claim, period: Period) -> str | None:
+        """In "February 2017" the figure is the year. The month is judged only where the source has months."""
+        is_worded = claim.text[0].isalpha() and period.year and not period.day
+        has_months = any(known.month and not known.is_edge for known in self.periods)
+        has_months |= any(known.month and not known.day for known in self.periods)
+        return self._place(Period(period.year)) if is_worded and not has_months else None
 
     def _as_amount(self, year: int) -> str | None:
         for table in self.source.tables:

@@ -25,6 +25,9 @@ def columns_of(grid: Grid) -> tuple[Columns, list[str]]:
         depth -= 1
     width = max(map(len, rows), default=0)
     headers = [_spread(row, width) for row in rows[:depth]]
+    for place in range(1, width if depth > 1 else 0):  # a column headed only from above, such as "Change"
+        if not _has_text(rows[depth - 1], place) and any(_has_text(row, place) for row in rows[: depth - 1]):
+            headers[-1][place] = ""
     body, sections = _without_sections(rows[depth:])
     columns: Columns = {}
     for place, cells in enumerate(zip_longest(*body)):
@@ -36,6 +39,10 @@ def columns_of(grid: Grid) -> tuple[Columns, list[str]]:
         columns["section"] = sections
     notes = [*(cell for header in headers for cell in header), *sections]
     return columns, list(dict.fromkeys(filter(None, notes)))
+
+
+def _has_text(row: Sequence[Any], place: int) -> bool:
+    return place < len(row) and row[place] not in (None, "")
 
 
 def _holds_data(row: Sequence[Any]) -> bool:
@@ -55,7 +62,11 @@ def _spread(row: Sequence[Any], width: int) -> list[str]:
         return [cells[filled[0]]] + [""] * (width - 1)  # a note on the whole table
     if not filled or (cells[0] and len(filled) > width / 2):
         return cells
-    return cells[:1] + [cells[min(filled, key=lambda other: abs(other - place))] for place in range(1, width)]
+    if filled[0] == 1:  # saved in its first cell, as a spreadsheet does
+        owners = [max(other for other in filled if other <= place) for place in range(1, width)]
+    else:
+        owners = [min(filled, key=lambda other: abs(other - place)) for place in range(1, width)]
+    return cells[:1] + [cells[owner] for owner in owners]
 
 
 def _without_sections(rows: Grid) -> tuple[Grid, list[str | None]]:

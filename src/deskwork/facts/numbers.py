@@ -88,6 +88,9 @@ class Number:
     def rewritten(self, amount: float) -> str:
         """`amount` in this number's format and scale, with more decimals only where too much would be lost."""
         size = amount / self.scale
+        if self.scale > 1 and 0 < size < 0.01:  # 5, and not 0.000005 million
+            suffix = re.sub(rf"(?i)^\s?(?:{either(SCALES)})", "", self.suffix)
+            return replace(self, scale=1, digits="", suffix=suffix).rewritten(amount)
         decimals = len(self.digits.partition(self.decimal_mark)[2])
         while decimals < 6 and abs(round(size, decimals) - size) > size * 0.02:
             decimals += 1

@@ -12,11 +12,16 @@ COMPARISON = (
 DIRECTION = re.compile(rf"(?<![a-z])(?:(?P<fall>{FALL})|(?P<rise>{RISE}))(?![a-z])", re.IGNORECASE)
 
 _FILLER = r"(?:\s|about|around|approximately|roughly|nearly|almost|over|more than|just|only|[了约近为达超过逾:])*$"
-_BY = re.compile(rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL})(?: of| by)?|\bby|比[^，]{{1,12}}[多少高低]){_FILLER}")
+_NOT_PASSIVE = "".join(f"(?<!{verb} )" for verb in ("offset", "driven", "caused", "followed", "led", "acted", "ected"))
+_SAME_SUBJECT = r"(?:(?!\b(?:was|due|driven|offset|because|result\w* (?:of|from)|attributable|reflect\w*)\b)"
+_BY = re.compile(
+    rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL})(?: of| by)?|{_NOT_PASSIVE}\bby|比[^，]{{1,12}}[多少高低]){_FILLER}"
+)
 _TO = re.compile(rf"(?i)(?:\b(?:to|at|reach\w*)|[至到]){_FILLER}")
 _DESCRIBED = re.compile(
     r"(?i)(?:\b(?:change|difference|growth|gap|increase|decrease|decline|reduction|improvement)\b(?! (?:to|by|until)\b)"
-    rf"(?:[^;]*\b(?:was|is)|[^,;]*(?:\bof|:))|(?:变化|变动|差额|相差|增长率|增速)[为是]?){_FILLER}"
+    rf"(?:{_SAME_SUBJECT}[^;])*\b(?:was|is)|{_SAME_SUBJECT}[^,;])*(?:\bof|:))"
+    rf"|(?:变化|变动|差额|相差|增长率|增速)[为是]?){_FILLER}"
 )
 _THAN = re.compile(
     rf" ?(?:(?:[A-Za-z]+ )?(?:difference|improvement)|(?P<rise>{RISE}|more|above|ahead)"

@@ -73,7 +73,11 @@ class Scope:
             for group in wider:
                 # A label that fits none of the rows already picked out is about something else.
                 is_settled = len(group.rows) <= 3 or isinstance(axis, Names) or self.table.size <= 100
-                groups += self.narrowed(group, axis, tie.keys) or ([group] if is_settled else [])
+                narrower = self.narrowed(group, axis, tie.keys)
+                if narrower and isinstance(axis, Periods) and axis.is_partial:
+                    dated = frozenset(row for rows in axis.positions.values() for row in rows)
+                    narrower += Group((), group.rows - dated).singly()
+                groups += narrower or ([group] if is_settled else [])
         return groups[:_MOST_GROUPS]
 
     @property

@@ -138,10 +138,8 @@ class Source:
         """ "In thousands" may be written anywhere, and an accounting table often leaves it to another page."""
         stated = [scale for passage in self.passages for scale in scales_in(passage.text)]
         for table in self.tables:
-            is_statement = len(table.header_periods.positions) > 1 or any(
-                cell.currency for measure in table.measures for cell in measure.written.values()
-            )
-            unstated = (1e3, 1e6) if is_statement and table.size > 1 else ()
+            is_statement = table.is_statement
+            unstated = (1e3, 1e6) if is_statement else ()
             own = scales_in(" | ".join([*(measure.name for measure in table.measures), *table.texts]))
             is_own = own and (is_statement or not any(measure.scale for measure in table.measures))
             table.scales = tuple(dict.fromkeys((*own, 1) if is_own else (*stated, 1, *unstated)))

@@ -139,7 +139,8 @@ class Table:
         only_dates = len(dated) * 2 > len(sample) and not any(len(terms(rest)) > 1 for rest, _ in dated)
         if dated and (only_dates or size <= 100):
             periods = column_periods([label for label in labels if len(label) <= _LONGEST_LABEL])
-            self.periods.append(Periods(name, positions_of(list(map(periods.get, cells)))))
+            is_partial = len(periods) < size * 0.7
+            self.periods.append(Periods(name, positions_of(list(map(periods.get, cells))), is_partial=is_partial))
         if size > MANY_LABELS or (only_dates and self.size > MANY_LABELS):
             # Testing an ending first spares a search of the whole draft for each label.
             endings = {draft[at : at + 4] for at in range(len(draft))}
@@ -191,6 +192,14 @@ class Table:
         return frozenset(
             found + [row for row, label in enumerate(labels) if label == "" and self.header_periods.positions]
         )
+
+    @property
+    def is_statement(self) -> bool:
+        """Laid out as accounts are: periods across the top, a blank corner, or a currency sign on some rows only."""
+        signs = ({bool(cell.currency) for cell in measure.written.values()} for measure in self.measures)
+        has_blank_corner = bool(self.names) and not self.names[0].name.strip()
+        is_laid_out = len(self.header_periods.positions) > 1 or has_blank_corner or any(len(each) > 1 for each in signs)
+        return self.size > 1 and is_laid_out
 
     @cached_property
     def rows(self) -> frozenset[int]:
