@@ -52,29 +52,30 @@ class Repeater(SimpleChatModel):
 
 def write_table(path: Path, count: int, spelling: str) -> None:
     separator, date, price = SPELLINGS[spelling]
+    duckdb.execute("SET enable_progress_bar = false")
     duckdb.sql(ROWS.format(count=count, date=date, price=price)).write_csv(str(path), sep=separator)
 
 
 def measure(project: Path) -> str:
     model = Repeater()
     team = Team.load(project, models={"default": model})
-    started = time.perf_counter()
+    started, cpu_started = time.perf_counter(), time.process_time()
     run = team.run("report", INPUT)
-    seconds = time.perf_counter() - started
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu_started
     if run.status != "succeeded":
         raise RuntimeError(run.error or run.reviews)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return f"{seconds:.1f} | {peak:,.0f} | {model.characters:,}"
+    return f"{seconds:.1f} | {cpu:.1f} | {peak:,.0f} | {model.characters:,}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=5_000_000, help="rows in the largest table")
     largest = parser.parse_args().rows
-    print("| Table | Rows | Seconds | Peak MB | Prompt characters |\n| --- | ---: | ---: | ---: | ---: |")
+    print("| Table | Rows | Seconds | CPU seconds | Peak MB | Prompt characters |\n| --- |" + " ---: |" * 5)
     # Each job gets a new process, so that peak memory is its own.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as processes:
-        for spelling, count in (("clean", 5000), ("clean", largest), ("European", largest // 5)):
+        for spelling, count in (("clean", 5000), ("clean", largest), ("European", largest // 25)):
             with TemporaryDirectory() as folder:
                 create_project(Path(folder), "report")
                 processes.submit(write_table, Path(folder, "sales.csv"), count, spelling).result()

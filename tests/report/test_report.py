@@ -129,7 +129,7 @@ def test_a_table_with_a_row_a_month_in_chinese(desk):
     )
     desk.model.script("Sales rose.")
     run = desk.run(table, measure="销售额", unit="元")
-    assert "2024年3月销售额合计12,500元。2024年2月为10,000元，环比增加2,500元（25.0%）。" in desk.read(run)
+    assert "2024年3月销售额合计12,500元。比2024年2月（10,000元）增加2,500元（25.0%）。" in desk.read(run)
     assert ">华南</text>" in desk.read(run, "report.html")
     assert "请用中文写" in "".join(turn for request in desk.model.requests for turn in request["later"])
 

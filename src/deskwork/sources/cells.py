@@ -77,6 +77,8 @@ def is_code(cell: Cell) -> bool:
 def as_number(cell: Cell) -> Number | None:
     if isinstance(cell, Decimal):
         return Number({".": cell, ",": cell})
+    if cell.isascii() and cell.isdigit() and len(cell) < 60:
+        return as_number(Decimal(cell))
     text = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("’", "'")
     if text.startswith("(") and text.endswith(")"):
         text = "-" + text[1:-1]

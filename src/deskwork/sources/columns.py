@@ -25,6 +25,7 @@ from deskwork.sources.formats import Delimited, Row
 from deskwork.sources.layout import Grid
 
 MAX_EXACT_PLACES = 12
+_REMEMBERED = 20_000  # cells repeat, and parsing one costs far more than looking it up
 _DATE_NAME = re.compile(r"(?i:(?<![a-z])(date|datum|timestamp)(?![a-z]))|[a-z]Date|日期")
 _PERCENT_NAME = re.compile(r"%|％|percent|pct", re.I)
 _SAME_CURRENCY = {"元": "¥", "RMB": "¥", "CNY": "¥", "JPY": "¥", "USD": "$", "US$": "$", "EUR": "€", "GBP": "£"}
@@ -70,13 +71,19 @@ class Column:
     zoned: bool = False
     day_numbers: int = 0
     years: dict[str, set[int]] = field(default_factory=dict)
+    _seen: set[Cell] = field(default_factory=set)
+    _clean_forms: dict[Cell, str] = field(default_factory=dict)
 
     def see(self, lines: Sequence[int], cells: Sequence[Cell]) -> None:
+        if len(self._seen) > _REMEMBERED:
+            self._seen.clear()
         first_lines = dict(zip(reversed(cells), reversed(lines), strict=True))
         for cell in dict.fromkeys(cells):
             if self.words > 100 + self.marks.count + self.orders.count:
                 return  # plainly text
-            self._see(first_lines[cell], cell)
+            if cell not in self._seen:
+                self._seen.add(cell)
+                self._see(first_lines[cell], cell)
 
     def _see(self, line: int, cell: Cell) -> None:
         if means_no_value(cell):
@@ -149,7 +156,11 @@ class Column:
         kind = self.type
         if kind == "text":
             return map(text_of, cells)
-        return map({cell: self._clean(cell, kind) for cell in set(cells)}.__getitem__, cells)
+        forms = self._clean_forms
+        if len(forms) > _REMEMBERED:
+            forms.clear()
+        forms.update({cell: self._clean(cell, kind) for cell in set(cells) if cell not in forms})
+        return map(forms.__getitem__, cells)
 
     def _clean(self, cell: Cell, kind: str) -> str:
         if means_no_value(cell):

@@ -8,8 +8,8 @@ source: "数据来源：{file}"
 
 # 交给撰稿人的事实。每条都写明指标和期间，否则小模型会自己编。
 total: "{now}{measure}合计{amount}。"
-rose: "{before}为{previous}，环比增加{change}。"
-fell: "{before}为{previous}，环比减少{change}。"
+rose: "比{before}（{previous}）增加{change}。"
+fell: "比{before}（{previous}）减少{change}。"
 level: "与{before}持平。"
 with_rate: "{amount}（{rate}）"
 with_share: "{amount}，占总额的{share}"
