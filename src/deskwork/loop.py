@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Coroutine
@@ -12,6 +13,8 @@ T = TypeVar("T")
 
 _starting = threading.Lock()
 _loops: list[asyncio.AbstractEventLoop] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_loops.clear)  # a child has none of its parent's threads
 
 
 def _background() -> asyncio.AbstractEventLoop:

@@ -27,7 +27,7 @@ TOOLS = """
     def noisy() -> str:
         print("from a tool")
         os.system("echo from a child")
-        return "ok"
+        return open("deskwork.yaml").name
 """
 EAST = json.dumps({"region": "华东", "sales": 12000})
 
@@ -59,12 +59,13 @@ def test_a_paused_run_prints_its_findings_and_the_command_that_finishes_it(proje
     command = shlex.split(next(line for line in paused.stdout.splitlines() if "--edit" in line))
     # A machine whose locale is not UTF-8.
     env = {"PYTHONIOENCODING": "cp1252"}
-    run = deskwork(*command[1:-1], '"华东销售额为1.2万。"', "--json", env=env).json
-    assert (run["status"], run["output"], run["usage"]["calls"]) == ("succeeded", "华东销售额为1.2万。", 4)
+    run = deskwork(*command[1:-1], '"华东销售额为1.3万。"', "--json", env=env).json
+    assert (run["status"], run["output"], run["usage"]["calls"]) == ("succeeded", "华东销售额为1.3万。", 4)
 
     assert "already decided" in deskwork("-C", project, "resume", "r", "--approve", status=2).stderr
     shown = deskwork("-C", project, "show", "r").stdout
     assert "send_backs: edit" in shown
+    assert "The edit of step summary stands" in shown
     assert shown.count("2.1万") >= 4
 
 

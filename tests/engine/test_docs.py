@@ -30,7 +30,7 @@ def project_of(page):
 def test_the_example_project_runs(tmp_path, model):
     team = Team.load(write(tmp_path, project_of("docs/flows.md")), models={"default": model})
     model.script({"amount": 20, "risk": "low"}, "We will refund 20.", {"amount": 900, "risk": "low"}, "Sorry, no.")
-    assert team.run("complaint", {"message": "Broken."}).output == "We will refund 20."
+    assert team.run("complaint", {"message": "It cost 20, and came broken."}).output == "We will refund 20."
     run = team.run("complaint", {"message": "All broken."})
     assert team.resume(run.run_id, {"type": "reject", "note": "Too late."}).output == "Sorry, no."
 

@@ -51,8 +51,11 @@ def statuses(run):
 def test_uneven_branches_meet_in_one_join(make_team, work):
     steps = {
         "join": echo(["${{ steps.a2 }}", "${{ steps.b3 }}"]),
-        **{"a1": echo("a"), "a2": echo("${{ steps.a1 }}a")},
-        **{"b1": echo("b"), "b2": echo("${{ steps.b1 }}b"), "b3": echo("${{ steps.b2 }}b")},
+        "a1": echo("a"),
+        "a2": echo("${{ steps.a1 }}a"),
+        "b1": echo("b"),
+        "b2": echo("${{ steps.b1 }}b"),
+        "b3": echo("${{ steps.b2 }}b"),
     }
     run = make_team(steps, tools=work.tools, flow={"goal": "Meet."}).run("main")
     assert (work.log[-1], len(work.log)) == (["aa", "bbb"], 6)
@@ -213,6 +216,28 @@ def test_for_each_keeps_the_order_and_applies_its_keys_to_each_item(make_team, w
     assert run.output == {"each": [1, None, {"missing": "3 is down"}, 4]}
     assert list(run.steps) == ["each", "each[0]", "each[1]", "each[2]", "each[3]", "never"]
     assert team.run("main", []).output == {"each": []}
+
+
+def test_for_each_is_skipped_when_its_items_need_a_skipped_step(make_team, work):
+    steps = {
+        "no": echo(1, **{"if": False}),
+        "each": echo(["${{ item }}", "${{ steps.no }}"], for_each=[1, 2]),
+        "none_chosen": echo(1, for_each=[1, 2], **{"if": "item > 2"}),
+    }
+    run = make_team(steps, tools=work.tools).run("main")
+    assert (run.steps["each"].meta, run.output) == ({"skipped": "step 'no' was skipped"}, {"none_chosen": [None, None]})
+
+
+async def test_no_further_try_starts_after_a_rejection(make_team, work):
+    work.failures["x"] = 1
+    team = make_team({"ask": {"human": "ann"}, "a": echo("x", retries=1, retry_interval=3)}, tools=work.tools)
+    resting = asyncio.Event()
+    running = asyncio.create_task(
+        team.arun("main", run_id="r", on_event=lambda event: event.get("error") and resting.set())
+    )
+    await resting.wait()
+    assert (await team.aresume("r", {"type": "reject"})).status == (await running).status == "rejected"
+    assert work.log == ["x"]
 
 
 @pytest.mark.parametrize(("items", "cause"), [("text", "needs a list"), ([0] * 10_001, "the limit is 10,000")])

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
@@ -29,8 +29,14 @@ def printable(text: str) -> str:
 @dataclass
 class Session:
     folder: Path = field(default_factory=Path)
+    """The project's, as it was typed."""
+    typed_in: Path = field(default_factory=Path)
     json_out: TextIO | None = None
     """With `--json`, the real standard output."""
+
+    @property
+    def root(self) -> Path:
+        return self.typed_in / self.folder
 
     def use_json(self, wanted: bool) -> bool:
         if wanted and self.json_out is None:
@@ -60,7 +66,7 @@ class Session:
     def file(self, name: str | Path) -> Path:
         """A file that the user named: in the project, or else where the command was typed."""
         given = Path(name).expanduser()
-        for place in (self.folder / given, given):
+        for place in (self.root / given, self.typed_in / given):
             if os.path.exists(place):  # noqa: PTH110 (Path.exists raises on a name that is too long)
                 return place.absolute()
         raise InputError(f"there is no file {str(name)!r}", "check its name and folder")
@@ -82,20 +88,26 @@ class Session:
             raise InputError(f"{option} is not valid JSON: {error}", fix) from None
 
     def team(self) -> "Team":
-        from deskwork.runs.team import Team
+        team = self.team_for_stored_runs(project_only=True)
+        team._read_flows()
+        return team
 
-        return Team.load(self.folder)
-
-    def team_for_stored_runs(self, *, may_be_new: bool = False) -> "Team":
+    def team_for_stored_runs(self, *, project_only: bool = False, may_be_new: bool = False) -> "Team":
         """Does not read the agents and flows, so that a run can be seen and resumed whatever state those are in."""
         from deskwork.runs.team import Team
         from deskwork.spec.project import SETTINGS_FILE
         from deskwork.spec.settings import EMBEDDED_MODEL
 
-        outside_a_project = self.folder.is_dir() and not (self.folder / SETTINGS_FILE).exists()
-        if outside_a_project and (may_be_new or (self.folder / ".deskwork").is_dir()):
-            return Team(root=self.folder, models={"default": {"local": EMBEDDED_MODEL}})
-        return Team._without_flows(self.folder)
+        root = self.root
+        if root.is_dir():
+            os.chdir(root)  # as with git and make, so that a tool's relative paths are the project's
+        outside_a_project = root.is_dir() and not (root / SETTINGS_FILE).exists() and not project_only
+        if outside_a_project and (may_be_new or (root / ".deskwork").is_dir()):
+            team = Team(root=root, models={"default": {"local": EMBEDDED_MODEL}})
+        else:
+            team = Team._without_flows(root)
+        team._desk = replace(team._desk, started_in=self.typed_in)
+        return team
 
 
 session = Session()
@@ -125,4 +137,4 @@ def options(
     Exit status: 0 succeeded; 1 failed, rejected, cancelled or different; 2 a wrong call, project, input or
     decision; 3 a person is needed.
     """
-    session.folder = folder.expanduser()
+    session.folder, session.typed_in = folder.expanduser(), Path.cwd()

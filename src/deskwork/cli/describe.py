@@ -76,6 +76,11 @@ def outcome(run: "Run") -> str:
         parts.append(value(run.output))
     if run.error:
         parts.append(run.error)
+    parts += [
+        "\n  ".join([f"The edit of step {name} stands, with these findings:", *map(finding, step.findings)])
+        for name, step in run.steps.items()
+        if step.findings and step.meta.get("decision", {}).get("type") == "edit" and step.status == "succeeded"
+    ]
     parts += map(review, run.reviews)
     if run.status in ("failed", "queued"):
         parts.append(f"Finished work is kept. To go on: {session.command('resume', run.run_id)}")

@@ -71,7 +71,7 @@ def _target(name: Path, inputs: list[Path | None]) -> Path:
     from deskwork.runs.export import check_target
 
     # In the project, which is where `--baseline` looks first.
-    path = (session.folder / name.expanduser()).absolute()
+    path = session.root / name.expanduser()
     check_target(path, (".json", ".html"), filter(None, inputs))
     return path
 

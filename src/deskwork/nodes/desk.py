@@ -37,6 +37,8 @@ class Desk:
     models: Roster
     tools: Registry
     tool_places: Places
+    started_in: Path | None = None
+    """Where the user is, if that is not the current folder. A file that they name may be relative to it."""
     recording: Recording | None = None
     """Set in a replay, where it answers in place of every model, tool and person."""
     stand_in: Callable[[Tool], Tool] | None = None

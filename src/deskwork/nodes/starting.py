@@ -53,7 +53,7 @@ async def start(
     """Stores a new run. If its id is known, gives that run, provided that it has the same flow and input."""
     run = new_run(desk, definition, given, seed, run_id)
     run.options.update(options or {})
-    run.options["started_in"] = str(await desk.store.on_thread(Path.cwd))
+    run.options["started_in"] = str(desk.started_in or await desk.store.on_thread(Path.cwd))
     stored = await desk.store.write(runs.create, run, definition.stored)
     if stored.flow != run.flow or digest(stored.input) != digest(run.input):
         other = f"flow {stored.flow!r}" if stored.flow != run.flow else "another input"

@@ -1,5 +1,6 @@
 """Team: the one entry to a project's runs, for Python, the command line and the server."""
 
+import os
 from collections.abc import Callable, Coroutine, Iterable, Mapping
 from functools import cached_property, wraps
 from pathlib import Path
@@ -92,6 +93,8 @@ class Team:
         return team
 
     def _assemble(self, project: Project, tools: Iterable[Any], models: Mapping[str, Any] | None) -> None:
+        if os.environ.get("DESKWORK_DATABASE_URL"):
+            raise SpecError("DESKWORK_DATABASE_URL is set, but this version stores runs in SQLite only", "unset it")
         root, settings = project.root, project.settings
         roster, registry = Roster(settings, models or {}, root), Registry(tools, settings, root)
         self._project = project

@@ -11,6 +11,7 @@ from deskwork.spec.schemas import misfit, only_named_fields, with_defaults
 from deskwork.state.plain import brief
 
 MAX_ITEMS = 10_000
+CONDITION_IS_FALSE = "its `if` is false"
 _NO_DECISION = {"type": None, "note": None, "by": None}
 
 
@@ -49,7 +50,7 @@ def prepare(node: Node, shift: Shift) -> None:
     if step.if_ is not None:
         asks = condition(step.if_)
         if is_item == any(path[0] == "item" for path in asks.reads) and not asks.holds(node.names):
-            raise Skipped("its `if` is false")
+            raise Skipped(CONDITION_IS_FALSE)
     template = step.for_each if node.repeats else step.input
     value = fill(template, node.names)
     value = _as_items(value) if node.repeats else _fitted(value, node, shift)

@@ -7,7 +7,7 @@ from deskwork.nodes.desk import Shift
 from deskwork.nodes.planning import plan_faults
 from deskwork.nodes.scheduling import provenance
 from deskwork.nodes.scheduling.expanding import expand, expands, open_accounts, root_node, start_timeout
-from deskwork.nodes.scheduling.preparing import follows_rejection, gather, prepare
+from deskwork.nodes.scheduling.preparing import CONDITION_IS_FALSE, follows_rejection, gather, prepare
 from deskwork.nodes.scheduling.tree import FINAL, Node
 from deskwork.spec.expressions import ExpressionError, Skipped
 from deskwork.state.graph import StepRecord, TaskState
@@ -49,7 +49,7 @@ class Progress:
             self.abandon(node)
         elif follows_rejection(node):
             record.after_rejection = True
-            self._finish(node, "skipped")
+            self._skip(node, "it follows a rejected step")
         elif record.questions:
             self._pause(node)
         else:
@@ -75,10 +75,14 @@ class Progress:
                 self._expand(node)
             else:
                 self.runnable.append(node)
-        except Skipped:
-            self._finish(node, "skipped")
+        except Skipped as reason:
+            self._skip(node, str(reason))
         except ExpressionError as error:
             self._fail(node, str(error), retry=False)
+
+    def _skip(self, node: Node, reason: str) -> None:
+        node.record.meta = node.record.meta | {"skipped": reason}
+        self._finish(node, "skipped")
 
     def _expand(self, node: Node) -> None:
         expand(node, self.shift, self._add)
@@ -278,6 +282,10 @@ class Progress:
             self._gather(node)
 
     def _gather(self, node: Node) -> None:
+        reasons = {child.record.meta.get("skipped", "") for child in node.children}
+        if node.repeats and reasons and not reasons & {"", CONDITION_IS_FALSE}:
+            self._skip(node, min(reasons))  # every item needed the output of a skipped step
+            return
         try:
             gather(node, self.shift)
         except ExpressionError as error:

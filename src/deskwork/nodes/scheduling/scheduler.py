@@ -30,6 +30,8 @@ class Scheduler:
         self._has_run = {
             name for name, record in shift.records.items() if record.status != "pending" or record.attempts
         }
+        self._cut_short = {name for name, record in shift.records.items() if record.status == "running"}
+        """Steps that were running when the last shift ended. They would have finished, whatever was rejected since."""
         self._progress = Progress(shift)
         self._running: dict[asyncio.Task[TaskState | None], Node] = {}
         self._ended: asyncio.Queue[asyncio.Task[TaskState | None]] = asyncio.Queue()
@@ -120,12 +122,13 @@ class Scheduler:
         room = max(MAX_RUNNING - len(self._running), 0)
         starting, progress.runnable = progress.runnable[:room], progress.runnable[room:]
         for node in starting:
-            if progress.stopped(node) and (node.id not in self._has_run or node.record.task):
+            if progress.stopped(node) and node.id not in self._cut_short:
                 progress.abandon(node)
                 held_back = True
             else:
                 self._spawn(node, run_task(self._graph, node, self._shift, fresh=node.id not in self._has_run))
                 self._has_run.add(node.id)
+                self._cut_short.discard(node.id)
         for node in progress.resting:
             self._spawn(node, asyncio.sleep(0 if self._shift.desk.recording else node.step.retry_interval))
         progress.resting = []

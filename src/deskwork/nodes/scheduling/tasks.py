@@ -14,7 +14,6 @@ from deskwork.nodes.scheduling.tree import Node
 from deskwork.nodes.task.assignment import Assignment
 from deskwork.state.clock import Clock
 from deskwork.state.graph import StepRecord, TaskState
-from deskwork.state.plain import strings_in
 from deskwork.store import journal
 from deskwork.store.journal import Journal
 
@@ -56,7 +55,7 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
         clock=Clock(step.timeout, min(other.deadline for other in node.lineage())),
         accounts=node.accounts,
         names=node.names,
-        literals=set(strings_in([[one.step.input, one.step.bind, one.step.for_each] for one in node.lineage()])),
+        literals=node.literals,
         grounds=cache(lambda: provenance.resolve(provenance.of_draft(node), shift.records, shift.definition)),
         bound=node.bound,
         show=node.show,

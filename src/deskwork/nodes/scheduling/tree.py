@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 from deskwork.models.budgets import Account
 from deskwork.spec.flow import Flow, Step
 from deskwork.state.graph import Source, StepRecord
+from deskwork.state.plain import strings_in
 from deskwork.state.run import StepStatus
 
 FINAL: tuple[StepStatus, ...] = ("succeeded", "failed", "skipped", "missing", "rejected")
@@ -68,6 +70,13 @@ class Node:
     def scope(self) -> "Node":
         """The node that runs the flow in which it is written."""
         return next(node for node in self.around() if node.flow)
+
+    @cached_property
+    def literals(self) -> frozenset[str]:
+        """The texts that the author wrote into its input, and into the steps around it."""
+        around = self.parent.literals if self.parent else frozenset()
+        written = [self.step.input, self.step.bind, self.step.for_each]
+        return around.union(strings_in(written)) if self.role == "step" else around
 
     @property
     def assignee(self) -> str | None:

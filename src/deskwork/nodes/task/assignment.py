@@ -43,7 +43,7 @@ class Assignment:
     accounts: Sequence[Account]
     names: dict[str, Any]
     """What the step's expressions read."""
-    literals: set[str]
+    literals: frozenset[str]
     """The texts that the flow's author wrote into this step's input, and into the steps around it."""
     grounds: Callable[[], Grounds]
     agent: Agent | None = None
