@@ -1,7 +1,7 @@
 """Measures the fact check on public texts with labelled errors: `python evals/facts.py DATA_FOLDER`.
 
 The folder holds one JSON Lines file a set, with `source`, `text` and `errors` in each row. Rows are split by a hash
-of their source. The check was developed on half A alone, so half B shows how it does on rows that it has not met.
+of their source. Develop by reading half A alone, so that half B shows how the check does on rows it has not met.
 """
 
 import argparse
