@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from endpoint import Endpoint
 from scripted import ScriptedModel
@@ -24,6 +26,14 @@ def endpoint():
     yield server
     server.stop()
     assert server.replies == []
+
+
+@pytest.fixture
+def release():
+    """What a hung tool or endpoint waits for. It is set when the test ends."""
+    event = threading.Event()
+    yield event
+    event.set()
 
 
 @pytest.fixture

@@ -32,6 +32,12 @@ def test_the_same_command_continues_a_file_that_was_sorted_added_to_and_saved_an
     assert len(shop.paid) == 5
 
 
+def test_a_row_that_looks_the_same_is_not_run_again(shop):
+    shop.batch("order,amount,note\na,1,Café Lee\n")
+    shop.batch("order,amount,note\na,1,Cafe\u0301\xa0Lee\n")
+    assert shop.paid == ["a"]
+
+
 def test_a_bad_row_is_reported_in_its_place_and_stops_no_other(shop):
     (shop.folder / "fail-e").touch()
     ended = shop.batch(HEADER + "a,1\nb,lots\nc\nd,1,2,3\ne,1\nf,1\n", status=1)

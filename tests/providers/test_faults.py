@@ -37,13 +37,6 @@ def closed_port():
         yield f"http://127.0.0.1:{unused.getsockname()[1]}/v1"
 
 
-@pytest.fixture
-def release():
-    event = threading.Event()
-    yield event
-    event.set()
-
-
 @pytest.mark.parametrize(
     ("reply", "provider", "cause"),
     [

@@ -1,7 +1,6 @@
 """What happens when a tool fails, hangs or asks first, by its effect."""
 
 import sys
-import threading
 from datetime import date
 
 import pytest
@@ -32,13 +31,6 @@ class Bank:
             return f"paid {amount}"
 
         self.tools = [refund]
-
-
-@pytest.fixture
-def release():
-    event = threading.Event()
-    yield event
-    event.set()
 
 
 @pytest.mark.parametrize("effect", ["read", "idempotent"])

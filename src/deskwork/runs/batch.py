@@ -1,7 +1,6 @@
 """One run per row of a file, side by side, in bounded memory. The same batch again continues it."""
 
 import asyncio
-import json
 import sqlite3
 from collections import deque
 from collections.abc import AsyncGenerator, Iterator
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from deskwork.errors import InputError
 from deskwork.loop import in_thread
@@ -30,9 +30,15 @@ READ_AHEAD = 500
 Row = dict[str, Any] | InputError
 
 
-def _normal(row: dict[str, Any]) -> Any:
-    """2.0 is the same amount as 2, whichever of them the file was saved with."""
-    return json.loads(json.dumps(row), parse_float=lambda text: int(n) if (n := float(text)).is_integer() else n)
+def _normal(value: Any) -> Any:
+    """Saving a file again may turn 2 into 2.0, or change how an accent or a space is encoded."""
+    if isinstance(value, dict):
+        return {_normal(key): _normal(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return [_normal(part) for part in value]
+    if isinstance(value, str):
+        return normalize("NFC", value).replace("\xa0", " ")
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 @dataclass
