@@ -27,7 +27,12 @@ TOOLS = """
 """
 SCHEMA = {
     "type": "object",
-    "properties": {"order": {"type": "string"}, "amount": {"type": "number"}, "note": {"type": "string"}},
+    "properties": {
+        "order": {"type": "string"},
+        "amount": {"type": "number"},
+        "note": {"type": "string"},
+        "day": {"type": "string", "format": "date"},
+    },
     "required": ["order", "amount"],
 }
 STEPS = {

@@ -38,6 +38,16 @@ def test_a_row_that_looks_the_same_is_not_run_again(shop):
     assert shop.paid == ["a"]
 
 
+def test_dates_in_json_lines_are_read_as_in_a_table(shop):
+    def days(*spelled, options=(), status=0):
+        rows = "\n".join(json.dumps({"order": "a", "amount": 1, "day": day}) for day in spelled)
+        return shop.batch(rows, *options, flow="gate", name="rows.jsonl", status=status)
+
+    for ended in (days("02/03/2026", "14 Mar 2026", options=["--date-order", "dmy"]), days("3/2/2026", "3/14/2026")):
+        assert [run["input"]["day"] for run in ended.json] == ["2026-03-02", "2026-03-14"]
+    assert "day/month/year or month/day/year" in days("02/03/2026", status=2).stderr
+
+
 def test_a_bad_row_is_reported_in_its_place_and_stops_no_other(shop):
     (shop.folder / "fail-e").touch()
     ended = shop.batch(HEADER + "a,1\nb,lots\nc\nd,1,2,3\ne,1\nf,1\n", status=1)

@@ -1,7 +1,7 @@
 """`read_rows`: a file's rows as inputs for a flow, with cells typed by a JSON Schema and not by guess."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -36,9 +36,9 @@ def read_rows(
     properties = (schema or {}).get("properties", {})
     suffix = file.suffix.lower()
     if suffix == ".parquet":
-        return (_record(row, properties) for row in read_table(file).rows())
+        return _object_rows(file, lambda: enumerate(read_table(file).rows(), 1), properties, date_order)
     if suffix in (".json", *JSON_LINES):
-        return (row if isinstance(row, InputError) else _record(row, properties) for _, row in json_records(file))
+        return _object_rows(file, lambda: json_records(file), properties, date_order)
     return _grid_rows(read_grid(file, sheet), properties, date_order, decimal)
 
 
@@ -71,14 +71,31 @@ def _grid_rows(
         yield {key: value for key, value in zip(keys, values, strict=True) if value is not None}
 
 
-def _record(record: dict[str, Any], properties: Schema) -> dict[str, Any]:
+def _object_rows(
+    file: Path,
+    records: Callable[[], Iterator[tuple[int, dict[str, Any] | InputError]]],
+    properties: Schema,
+    date_order: str | None,
+) -> Iterator[dict[str, Any] | InputError]:
+    dates = {key: Column(key) for key, schema in properties.items() if _types(schema) & {"date", "date-time"}}
+    for line, record in records() if dates else ():
+        if isinstance(record, dict):
+            for key, value in zip(_keys(list(record), properties), record.values(), strict=True):
+                if key in dates and isinstance(value, str):
+                    dates[key].see([line], [cell_of(value)])
+    settle(list(dates.values()), Grid(file, [], []), date_order, ".")
+    for _, record in records():
+        yield record if isinstance(record, InputError) else _record(record, properties, dates)
+
+
+def _record(record: dict[str, Any], properties: Schema, dates: dict[str, Column]) -> dict[str, Any]:
     row = {}
     for key, value in zip(_keys(list(record), properties), record.values(), strict=True):
         types = _types(properties.get(key))
         if value is None and "null" not in types:
             continue
         fits = not types or _JSON_TYPES.get(type(value), "") in (*types, "")
-        column = Column(key)
+        column = dates.get(key) or Column(key)
         column.marks.chosen = "."
         converted = value if fits else _converted(cell_of(value), types, column)
         if fits or converted is not None:
