@@ -1,16 +1,29 @@
+import os
 import threading
 
 import pytest
 from endpoint import Endpoint
 from scripted import ScriptedModel
+from services import postgres_server
 
 from deskwork import Agent, Flow, Team
 
 
 @pytest.fixture(autouse=True)
 def no_real_provider(monkeypatch):
-    for name in ("DESKWORK_MODEL", "OPENAI_BASE_URL", "OPENAI_API_KEY", "LANGSMITH_TRACING", "LANGCHAIN_TRACING_V2"):
-        monkeypatch.delenv(name, raising=False)
+    for name in list(os.environ):
+        if name.startswith(("DESKWORK_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_", "OTEL_")):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, monkeypatch):
+    """Runs a test once on each kind of storage."""
+    if request.param == "postgres":
+        monkeypatch.setenv("DESKWORK_DATABASE_URL", postgres_server().new_database())
+    yield request.param
+    if request.param == "postgres":
+        postgres_server().disconnect_all()
 
 
 @pytest.fixture

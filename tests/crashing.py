@@ -3,15 +3,18 @@
 import json
 import os
 import signal
-import sqlite3
 import threading
 from collections import Counter
-from functools import partial
+from contextlib import contextmanager, suppress
 
 import openai
+import psycopg
 from endpoint import completion, tool_call
+from sqlalchemy import inspect
 
 from deskwork import Agent, Flow, Team, ToolContext, tool
+from deskwork.store.backends import Postgres, Sqlite
+from deskwork.store.leases import LEASE
 
 ORDER = {"order": 17}
 FLOW = {
@@ -144,41 +147,50 @@ def _die():
 
 
 _CONTENT = {
-    "journal": "SELECT 'call', step, position, status FROM journal",
-    "reviews": "SELECT 'review', step, json_extract(question, '$.reason'), status FROM reviews",
-    "steps": "SELECT 'step', id, json_extract(record, '$.status') FROM steps",
-    "runs": "SELECT 'run', status, holder FROM runs",
-    "checkpoints": "SELECT 'checkpoint', count(*) FROM checkpoints",
-    "writes": "SELECT 'checkpoint writes', count(*) FROM writes",
+    "SELECT step, position, status FROM journal": lambda row: f"call {' '.join(row)}",
+    "SELECT step, reason, status FROM reviews": lambda row: f"review {' '.join(row)}",
+    "SELECT id, record FROM steps": lambda row: f"step {row.id} {json.loads(row.record).get('status')}",
+    "SELECT status, held_until IS NULL FROM runs": lambda row: f"run {row.status}, {'free' if row[1] else 'held'}",
+    "SELECT count(*), max(id) FROM checkpoints HAVING count(*) > 0": lambda row: f"{row[0]} checkpoints @{row[1]}",
 }
 
 
-def _watched_connections(fuse):
-    class Watched(sqlite3.Connection):
-        content = frozenset()
+def _watch_commits(backend, fuse):
+    transaction, seen, turn = backend.transaction, set(), threading.Lock()
 
-        def commit(self):
-            tables = {name for (name,) in self.execute("SELECT name FROM sqlite_master")}
-            rows = [row for name, query in _CONTENT.items() if name in tables for row in self.execute(query)]
-            # A holder's token is random, so it marks a change and is left out of the name.
-            changes = [
-                " ".join(map(str, row[:2] if row[0] == "run" else row)) for row in rows if row not in self.content
-            ]
-            changes = changes or (["the schema"] if tables and not rows and not self.content else [])
-            self.content = {*rows, *tables}
-            if changes:
-                fuse.reach(*(f"before commit of {change}" for change in changes))
-            super().commit()
+    @contextmanager
+    def watched(self, mode):
+        with turn:
+            with transaction(self, mode) as db:
+                had_tables = mode == "read" or inspect(db).has_table("runs")
+                yield db
+                changes = [] if had_tables else ["the schema"]
+                if mode != "read":
+                    rows = [name(row) for query, name in _CONTENT.items() for row in db.exec_driver_sql(query)]
+                    # What follows an @ is random, so it marks a change and is left out of the name.
+                    changes += [row.partition(" @")[0] for row in rows if row not in seen]
+                    seen.clear()
+                    seen.update(rows)
+                if changes:
+                    fuse.reach(*(f"before commit of {change}" for change in changes))
             if changes:
                 fuse.reach(*(f"after commit of {change}" for change in changes))
 
-    return partial(sqlite3.connect, factory=Watched)
+    backend.transaction = watched
+
+
+def pass_the_lease():
+    """What waiting would do for the runs of a process that has died. SQLite needs no wait."""
+    if url := os.environ.get("DESKWORK_DATABASE_URL"):
+        with suppress(psycopg.errors.UndefinedTable), psycopg.connect(url) as db:
+            db.execute("UPDATE deskwork.runs SET held_until = held_until - %s", [LEASE])
 
 
 def live_until(folder, url, target=None, delay=0):
     """For a forked process, whose libraries it changes."""
     fuse = Fuse(folder, target, delay)
-    sqlite3.connect = _watched_connections(fuse)
+    _watch_commits(Sqlite, fuse)
+    _watch_commits(Postgres, fuse)
     send = openai.DefaultAsyncHttpxClient.send
 
     async def watched_send(client, request, **options):

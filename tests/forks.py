@@ -17,11 +17,17 @@ processes.set_forkserver_preload(["warmed_up"])
 def fork(function, *arguments):
     """`function` has to be in a module that the child can import, which a test's own module is not."""
     # The server is not told sys.path.
-    with patch.dict(os.environ, PYTHONPATH=str(Path(__file__).parent)):
+    with patch.dict(os.environ, PYTHONPATH=os.pathsep.join([str(Path(__file__).parent), *sys.path])):
         forkserver.ensure_running()
-    process = processes.Process(target=function, args=arguments, daemon=True)
+    process = processes.Process(target=_with_environment, args=(dict(os.environ), function, *arguments), daemon=True)
     process.start()
     return process
+
+
+def _with_environment(variables, function, *arguments):
+    os.environ.clear()
+    os.environ.update(variables)
+    function(*arguments)
 
 
 def wait(process):
@@ -68,7 +74,6 @@ def _main(words, folder, first, env):
 
     for stream in (1, 2):
         os.dup2(os.open(Path(folder, str(stream)), os.O_WRONLY | os.O_CREAT), stream)
-    os.environ.pop("DESKWORK_MODEL", None)
     os.environ.update(env)
     sys.argv = ["deskwork", *words]
     if first:

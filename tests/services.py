@@ -37,36 +37,58 @@ def _postgres_programs():
     return Path(found).parent
 
 
-@cache
-def _postgres_server():
-    """One for each test process."""
-    programs, folder, port = _postgres_programs(), Path(tempfile.mkdtemp(prefix="deskwork-postgres-")), free_port()
-    (folder / "password").write_text(POSTGRES_PASSWORD)
-    user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
-    if user:
-        shutil.chown(folder, user)
-
-    def run(program, *arguments):
-        done = subprocess.run(
-            [programs / program, "-D", "data", *arguments], cwd=folder, user=user, capture_output=True, check=False
+class Postgres:
+    def __init__(self, *settings):
+        self._folder, port = Path(tempfile.mkdtemp(prefix="deskwork-postgres-")), free_port()
+        self._url = f"postgresql://tester:{POSTGRES_PASSWORD}@127.0.0.1:{port}"
+        settings = ("listen_addresses=127.0.0.1", "unix_socket_directories=", "max_connections=300", *settings)
+        self._options = ("--log=log", "-o", " -c ".join([f"-p {port}", *settings]))
+        (self._folder / "password").write_text(POSTGRES_PASSWORD)
+        self._user = "nobody" if os.geteuid() == 0 else None  # the server refuses to run as root
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._run(
+            "initdb", "--username=tester", "--pwfile=password", "--auth=password", "--no-sync", "--no-locale", "-EUTF8"
         )
+        self._run("pg_ctl", "start", *self._options)
+
+    def _run(self, program, *arguments):
+        command = [_postgres_programs() / program, "-D", "data", *arguments]
+        done = subprocess.run(command, cwd=self._folder, user=self._user, capture_output=True, check=False)
         assert done.returncode == 0, done.stderr
 
-    atexit.register(shutil.rmtree, folder)
-    run("initdb", "--username=tester", "--pwfile=password", "--auth=password", "--no-sync", "--no-locale", "-EUTF8")
-    options = f"-p {port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
-    run("pg_ctl", "start", "--log=log", "-o", options)
-    atexit.register(run, "pg_ctl", "stop", "--mode=immediate")
-    return f"postgresql://tester:{POSTGRES_PASSWORD}@127.0.0.1:{port}"
+    def _execute(self, statement):
+        with psycopg.connect(f"{self._url}/postgres", autocommit=True) as server:
+            server.execute(statement)
+
+    def new_database(self):
+        """Its address, for a superuser."""
+        name = f"test_{uuid4().hex}"
+        self._execute(f"CREATE DATABASE {name}")
+        return f"{self._url}/{name}"
+
+    def disconnect_all(self):
+        self._execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname LIKE 'test%'")
+
+    def crash_and_restart(self):
+        self._run("pg_ctl", "restart", "--mode=immediate", *self._options)
+
+    def close(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
+        shutil.rmtree(self._folder)
+
+
+@cache
+def postgres_server():
+    """One for each test process."""
+    server = Postgres("fsync=off")
+    atexit.register(server.close)
+    return server
 
 
 @pytest.fixture
 def postgres_url():
-    """The address of a new, empty database, for a superuser."""
-    name = f"test_{uuid4().hex}"
-    with psycopg.connect(f"{_postgres_server()}/postgres", autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-    return f"{_postgres_server()}/{name}"
+    return postgres_server().new_database()
 
 
 @pytest.fixture(scope="session")

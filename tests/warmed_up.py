@@ -21,7 +21,13 @@ for name in (
         "anyio._backends._asyncio",
         "rich.progress",
     ),
-    *("langchain_core.tracers.context", "charset_normalizer", "xlsxwriter"),
+    *(
+        "langchain_core.tracers.context",
+        "charset_normalizer",
+        "psycopg",
+        "sqlalchemy.dialects.postgresql",
+        "xlsxwriter",
+    ),
     *("deskwork.cli", "deskwork.cli.live", "deskwork.runs.batch", "deskwork.runs.export", "deskwork.runs.inspection"),
 ):
     import_module(name)

@@ -40,8 +40,24 @@ class InputError(DeskworkError):
     """An input, a file or an argument is wrong."""
 
 
+class NotFound(InputError):
+    """There is no run, review or flow of that name."""
+
+
+class Conflict(InputError):
+    """It comes too late: the run has ended, or the review is no longer open."""
+
+
+class Pruned(Conflict):
+    """A run with that id has been made before."""
+
+
 class DecisionError(DeskworkError):
     """A decision was refused, and nothing has changed."""
+
+
+class AlreadyDecided(DecisionError, Conflict):
+    """The review is no longer open."""
 
 
 class StorageError(DeskworkError):

@@ -150,8 +150,8 @@ def test_checkpoints_hold_plain_json_and_no_step_outputs(make_team, model):
 
 def test_the_teams_own_runs_are_checkpointed_and_survive_losing_that(team, make_team, tmp_path):
     run = team.run("main", "tea")
-    with sqlite3.connect(tmp_path / ".deskwork/checkpoints.sqlite") as db:
-        assert db.execute("DELETE FROM checkpoints WHERE thread_id = ?", [run.run_id]).rowcount > 0
+    with sqlite3.connect(tmp_path / ".deskwork/runs.sqlite") as db:
+        assert db.execute("DELETE FROM checkpoints WHERE run_id = ?", [run.run_id]).rowcount > 0
     assert make_team(STEPS).resume(run.run_id, {"type": "approve"}).status == "succeeded"
 
 

@@ -5,6 +5,8 @@ from scripted import calls
 
 from deskwork import DeskworkError, Flow, ToolError, tool
 
+pytestmark = pytest.mark.usefixtures("database")
+
 AMOUNT = {"type": "object", "properties": {"amount": {"type": "number", "maximum": 500}}, "required": ["amount"]}
 APPROVE, REJECT = {"type": "approve"}, {"type": "reject", "note": "Too much."}
 

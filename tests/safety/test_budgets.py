@@ -8,6 +8,8 @@ from endpoint import Raw, completion
 
 from deskwork import DeskworkError, Flow
 
+pytestmark = pytest.mark.usefixtures("database")
+
 APPROVE = {"type": "approve"}
 PRICE = {"price": {"input": 1000, "output": 2000}}
 WORK = {"agent": "writer", "task": "Write."}

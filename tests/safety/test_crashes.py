@@ -6,14 +6,19 @@ import signal
 from collections import Counter
 
 import pytest
-from crashing import answer, lines, live_until, see_through, shop
+from crashing import answer, lines, live_until, pass_the_lease, see_through, shop
 from forks import fork, wait
+from services import postgres_server
 
 WRITES = ["refund 17 40", "ship a", "ship b", "ship spare", "voucher 5"]
 SEED = 3
+ON_POSTGRES = 30
+"""How many of the points are tried there. SQLite gets all of them."""
 
 
-def test_no_write_is_repeated_or_lost_and_no_answer_is_paid_twice_wherever_the_process_dies(tmp_path, endpoint):
+def test_no_write_is_repeated_or_lost_and_no_answer_is_paid_twice_wherever_the_process_dies(
+    tmp_path, endpoint, database, monkeypatch
+):
     endpoint.answer = answer
     calm = tmp_path / "calm"
     calm.mkdir()
@@ -26,14 +31,20 @@ def test_no_write_is_repeated_or_lost_and_no_answer_is_paid_twice_wherever_the_p
     assert (kinds["in"], kinds["answered,"]) == (2 * len(WRITES) + 2, 5)
 
     chance, kills, asked = random.Random(SEED), 0, Counter()
-    for number, point in enumerate(points):
+    tried = points if database == "sqlite" else chance.sample(points, ON_POSTGRES)
+    for number, point in enumerate(tried):
+        if database == "postgres":
+            postgres_server().disconnect_all()
+            monkeypatch.setenv("DESKWORK_DATABASE_URL", postgres_server().new_database())
         folder = tmp_path / f"trial{number}"
         folder.mkdir()
         assert wait(fork(live_until, folder, endpoint.url, point)) == -signal.SIGKILL, f"{point} was never reached"
+        pass_the_lease()
         # The recovery is killed too. A delay puts that between the named points, and inside commits.
         recovery = wait(fork(live_until, folder, endpoint.url, chance.randint(1, 16), chance.choice([0, 0.001, 0.004])))
         assert recovery in (0, -signal.SIGKILL), point
         kills += 2 if recovery else 1
+        pass_the_lease()
 
         team = shop(folder, endpoint.url)
         run = see_through(team, folder)
@@ -51,8 +62,8 @@ def test_no_write_is_repeated_or_lost_and_no_answer_is_paid_twice_wherever_the_p
         )
 
     print(f"{kills} kills, {len(points)} named points, unknown outcomes: {dict(asked)}")
-    assert kills >= 200
-    assert min(asked["edit"], asked["retry"]) >= len(WRITES)
+    assert kills >= (200 if database == "sqlite" else 1.5 * ON_POSTGRES)
+    assert min(asked["edit"], asked["retry"]) >= (len(WRITES) if database == "sqlite" else 1)
 
 
 def _assert_only_unfinished_calls_were_sent_again(trace, requests):

@@ -51,7 +51,7 @@ def at_once(project, commands):
     return [one.end() for one in started]
 
 
-def test_twenty_processes_that_decide_one_review_give_one_decision_and_one_refund(project):
+def test_twenty_processes_that_decide_one_review_give_one_decision_and_one_refund(project, database):
     Team.load(project).run("ask", run_id="r")
     ended = at_once(project, [("resume", "r", "--edit", json.dumps({"amount": amount})) for amount in range(20)])
     assert Counter(one.status for one in ended) == {0: 1, 2: 19}
@@ -61,13 +61,13 @@ def test_twenty_processes_that_decide_one_review_give_one_decision_and_one_refun
     assert Team.load(project).get("r").output["pay"] == f"paid {winner}"
 
 
-def test_twenty_processes_that_start_one_run_id_in_a_new_project_give_one_refund(project):
+def test_twenty_processes_that_start_one_run_id_in_a_new_project_give_one_refund(project, database):
     ended = at_once(project, [("run", "pay", "--run-id", "r")] * 20)
     assert [(one.status, one.json[0]["output"]) for one in ended] == [(0, {"pay": "paid 5"})] * 20
     assert lines(project / "ledger") == ["5"]
 
 
-def test_processes_that_write_to_one_store_meet_no_lock_error_and_lose_nothing(project):
+def test_processes_that_write_to_one_store_meet_no_lock_error_and_lose_nothing(project, database):
     ended = at_once(project, [("run", "many")] * 6 + [("runs",), ("reviews",)])
     assert [one.status for one in ended] == [0] * 8
     assert [run.status for run in Team.load(project).runs()] == ["succeeded"] * 6

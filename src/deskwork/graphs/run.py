@@ -21,6 +21,7 @@ from deskwork.state.graph import RunInput, RunState
 RunGraph = CompiledStateGraph[RunState, None, RunInput, RunState]
 STORED_RUN = "deskwork_run_id"
 """The key of `configurable` that names a stored run to go on with."""
+WORKERS_HOLD = "deskwork_hold"
 
 
 def run_graph(desk: Desk, definition: Definition | None, checkpointer: Checkpointer) -> RunGraph:
@@ -31,7 +32,7 @@ def run_graph(desk: Desk, definition: Definition | None, checkpointer: Checkpoin
         return await nodes.orchestrator(state, desk, definition, config["configurable"].get(STORED_RUN))
 
     async def dispatch(state: RunState, config: RunnableConfig) -> RunState:
-        return await nodes.dispatch(state, desk, nested, get_stream_writer())
+        return await nodes.dispatch(state, desk, nested, get_stream_writer(), config["configurable"].get(WORKERS_HOLD))
 
     async def needs_human_review(state: RunState, config: RunnableConfig) -> RunState:
         return await nodes.needs_human_review(state, desk)

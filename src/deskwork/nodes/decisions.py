@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 from sqlalchemy import Connection
 
-from deskwork.errors import DecisionError, InputError, nearest
+from deskwork.errors import AlreadyDecided, DecisionError, InputError, nearest
 from deskwork.nodes.desk import Desk
 from deskwork.spec.schemas import misfit
 from deskwork.state.plain import brief, plain
@@ -21,14 +21,14 @@ def decide(
 ) -> None:
     """`seen` are the reviews that the person was shown, if that is known: a decision never lands on a newer one."""
     given = _well_formed(given)
-    review = _addressed(db, run_id, given.get("review"), seen)
+    run = runs.get(db, run_id, lock=True)
+    review = _addressed(db, run, given.get("review"), seen)
     _check(given, review)
-    secrets = desk.secrets(desk.definition_of(db, runs.get(db, run_id)))
+    secrets = desk.secrets(desk.definition_of(db, run))
     decision = Decision(type=given["type"], note=secrets.scrub(given.get("note") or None), by=by)
     if given["type"] == "edit":
         decision["value"] = secrets.scrub(given["value"])
-    if not reviews.decide(db, review, decision):
-        raise _no_longer_open(review)
+    reviews.decide(db, run, review, decision)
 
 
 def _well_formed(given: Any) -> dict[str, Any]:
@@ -52,8 +52,8 @@ def _well_formed(given: Any) -> dict[str, Any]:
         raise DecisionError(error.cause, error.fix) from None
 
 
-def _addressed(db: Connection, run_id: str, review_id: Any, seen: Collection[str] | None) -> ReviewRecord:
-    status = runs.get(db, run_id).status
+def _addressed(db: Connection, run: runs.RunRecord, review_id: Any, seen: Collection[str] | None) -> ReviewRecord:
+    run_id, status = run.id, run.status
     known = {review.id: review for review in reviews.of_run(db, run_id)}
     still_open = [review for review in known.values() if review.status == "open"]
     candidates = still_open if seen is None else [known[name] for name in seen if name in known]
@@ -72,14 +72,14 @@ def _addressed(db: Connection, run_id: str, review_id: Any, seen: Collection[str
     return review
 
 
-def _no_longer_open(review: ReviewRecord) -> DecisionError:
+def _no_longer_open(review: ReviewRecord) -> AlreadyDecided:
     about = f"review {review.id} of step {review.step!r}"
     if review.status == "closed":
-        return DecisionError(f"{about} is closed, because the run has been stopped")
+        return AlreadyDecided(f"{about} is closed, because the run has been stopped")
     made = review.decision
     how = f": {made['type']}" + (f" by {made['by']}" if made["by"] else "") if made else ""
     fix = f"to take another way from there, run: deskwork replay {review.run_id} --from {review.step}"
-    return DecisionError(f"{about} is already decided{how}", fix)
+    return AlreadyDecided(f"{about} is already decided{how}", fix)
 
 
 def _check(given: dict[str, Any], review: ReviewRecord) -> None:

@@ -25,6 +25,7 @@ from deskwork.tools.definition import Tool
 from deskwork.tools.registry import Registry
 
 Event = dict[str, Any]
+OWN_VARIABLES = ("DESKWORK_DATABASE_URL", "DESKWORK_TOKEN")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Desk:
     """Set in a replay, where it answers in place of every model, tool and person."""
     stand_in: Callable[[Tool], Tool] | None = None
     """Set in a rehearsal, where it replaces the tools that must not really run."""
+    url: str | None = None
+    """Where the workbench is, if that is known."""
     definitions: dict[str, Definition] = field(default_factory=dict)
     """Stored definitions that have been read, by digest."""
 
@@ -67,7 +70,7 @@ class Desk:
     @cached_property
     def key_variables(self) -> list[str]:
         of_models = [model.settings.api_key_env for model in self.models.models.values()]
-        return [*variables_named(self.settings.model_dump()), *filter(None, of_models)]
+        return [*OWN_VARIABLES, *variables_named(self.settings.model_dump()), *filter(None, of_models)]
 
 
 @dataclass
@@ -81,6 +84,7 @@ class Shift:
     records: dict[str, StepRecord]
     emit: Callable[[Event], None]
     decisions: Decisions = field(default_factory=Decisions)
+    on_worker: bool = False
 
     @cached_property
     def secrets(self) -> Secrets:

@@ -1,6 +1,7 @@
 """The nodes of the run graph. The checkpoint says where a run is; the store says what happened, and wins."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.errors import GraphInterrupt
@@ -36,12 +37,16 @@ async def orchestrator(state: RunState, desk: Desk, definition: Definition | Non
     return await desk.store.read(_mirror, run_id) | {"refused": None}
 
 
-async def dispatch(state: RunState, desk: Desk, task_graph: TaskGraph, emit: Callable[[Event], None]) -> RunState:
+async def dispatch(
+    state: RunState, desk: Desk, task_graph: TaskGraph, emit: Callable[[Event], None], taken: Hold | None
+) -> RunState:
+    """`taken` is the hold of a worker, which takes a run before it starts the graph."""
     if changed_from_outside(state):
         raise InputError("this state was changed, and no longer agrees with the run's record", _HOW_TO_CHANGE)
     run_id = state["run_id"]
-    async with holding(desk.store, run_id) as hold:
+    async with nullcontext(taken) if taken else holding(desk.store, run_id) as hold:
         shift = await desk.store.read(_begin_shift, desk, hold, emit)
+        shift.on_worker = taken is not None
         if shift.run.status not in ENDED:
             emit({"type": "run", "run_id": run_id, "flow": shift.run.flow})
             for record in shift.records.values():

@@ -5,6 +5,9 @@ import secrets
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
+
+from sqlalchemy import Connection
 
 from deskwork.errors import InputError
 from deskwork.nodes.desk import Desk
@@ -38,7 +41,9 @@ def new_run(
         flow=flow.name,
         seed=secrets.randbelow(MAX_SEED) if seed is None else seed,
         input=desk.secrets(definition).scrub(value),
-        options=Options(url=(desk.root / "outputs" / run_id).as_uri()),
+        options=Options(
+            url=f"{desk.url}/runs/{quote(run_id)}" if desk.url else (desk.root / "outputs" / run_id).as_uri()
+        ),
     )
 
 
@@ -50,11 +55,15 @@ async def start(
     run_id: str | None = None,
     options: Options | None = None,
 ) -> RunRecord:
-    """Stores a new run. If its id is known, gives that run, provided that it has the same flow and input."""
     run = new_run(desk, definition, given, seed, run_id)
     run.options.update(options or {})
     run.options["started_in"] = str(desk.started_in or await desk.store.on_thread(Path.cwd))
-    stored = await desk.store.write(runs.create, run, definition.stored)
+    return await desk.store.write(store_once, run, definition)
+
+
+def store_once(db: Connection, run: RunRecord, definition: Definition) -> RunRecord:
+    """Stores a new run. If its id is known, gives that run, provided that it has the same flow and input."""
+    stored = runs.create(db, run, definition.stored)
     if stored.flow != run.flow or digest(stored.input) != digest(run.input):
         other = f"flow {stored.flow!r}" if stored.flow != run.flow else "another input"
         raise InputError(f"run {run.id} already exists, with {other}", f"use another id, or: deskwork resume {run.id}")

@@ -101,7 +101,7 @@ class Batch:
                     given = with_defaults(row, self._definition.main.input_schema)
                     return self._refused(run_id, given, f"row {number}: {error.cause}")
             if run.options | self._options != run.options:
-                await store.write(runs.set_options, run_id, run.options | self._options)
+                await store.write(runs.update, run_id, options=run.options | self._options)
             if self.out_of_budget:
                 return await store.read(views.run, run_id)
             result = await (self.team.aresume(run_id) if self.retry_failed else self.team._runner.advance(run))

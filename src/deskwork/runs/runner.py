@@ -8,13 +8,14 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langgraph.types import Command
 
-from deskwork.graphs.run import STORED_RUN, run_graph
+from deskwork.graphs.run import STORED_RUN, WORKERS_HOLD, run_graph
 from deskwork.nodes.desk import Desk, Event
 from deskwork.nodes.run import LOOK_AGAIN
 from deskwork.state.run import ENDED, Run
 from deskwork.store import views
 from deskwork.store.checkpoints import Checkpoints
 from deskwork.store.database import Store
+from deskwork.store.holds import Hold
 from deskwork.store.runs import RunRecord
 
 Watcher = Callable[[Event], None]
@@ -35,13 +36,13 @@ class Runner:
             # Called from a node of some other graph, the run must not become part of that one's thread.
             outer = var_child_runnable_config.set(None)
             try:
-                await self._stream(run, on_event)
+                await self.stream(run, on_event)
             finally:
                 var_child_runnable_config.reset(outer)
         return await self.desk.store.read(views.run, run.id)
 
-    async def _stream(self, run: RunRecord, on_event: Watcher | None) -> None:
-        config = RunnableConfig(configurable={"thread_id": run.id, STORED_RUN: run.id})
+    async def stream(self, run: RunRecord, on_event: Watcher | None, hold: Hold | None = None) -> None:
+        config = RunnableConfig(configurable={"thread_id": run.id, STORED_RUN: run.id, WORKERS_HOLD: hold})
         interrupted = run.holder is not None and (await self._graph.aget_state(config)).interrupts
         given: Any = Command(resume=LOOK_AGAIN) if interrupted else {"input": None}
         # The journal makes each call durable, so one checkpoint at each stop is enough.

@@ -20,6 +20,7 @@ from deskwork.runs.branching import branch
 from deskwork.runs.recorded import open_record
 from deskwork.runs.replay import first_difference
 from deskwork.runs.runner import Runner, Watcher
+from deskwork.runs.submitting import Order, settled, submit
 from deskwork.sources import read_document
 from deskwork.spec.agent import Agent
 from deskwork.spec.base import spec_errors
@@ -93,14 +94,12 @@ class Team:
         return team
 
     def _assemble(self, project: Project, tools: Iterable[Any], models: Mapping[str, Any] | None) -> None:
-        if os.environ.get("DESKWORK_DATABASE_URL"):
-            raise SpecError("DESKWORK_DATABASE_URL is set, but this version stores runs in SQLite only", "unset it")
         root, settings = project.root, project.settings
         roster, registry = Roster(settings, models or {}, root), Registry(tools, settings, root)
         self._project = project
-        self._desk = Desk(
-            root, settings, Store(root / ".deskwork"), roster, registry, Places(settings.limits.concurrency)
-        )
+        store = Store(root / ".deskwork", os.environ.get("DESKWORK_DATABASE_URL"))
+        places = Places(settings.limits.concurrency)
+        self._desk = Desk(root, settings, store, roster, registry, places, url=settings.server.url)
         self._definitions: dict[str, Definition] = {}
 
     def _read_flows(self, agents: Iterable[Agent] = (), flows: Iterable[Flow] = ()) -> None:
@@ -154,6 +153,28 @@ class Team:
         run = await start(self._desk, definition, input, seed, run_id, options)
         return await self._runner.advance(run, on_event)
 
+    async def asubmit(
+        self,
+        flow: str,
+        input: Any = None,
+        *,
+        seed: int | None = None,
+        run_id: str | None = None,
+        priority: int = 0,
+        callback_url: str | None = None,
+    ) -> Run:
+        """Stores a run for a worker to do, and returns at once. A known `run_id` gives that run."""
+        order = Order(seed=seed, run_id=run_id, priority=priority, callback_url=callback_url)
+        return await self.aget((await submit(self._desk, self._define(flow), input, order)).id)
+
+    async def await_(self, run_id: str, *, timeout: float | None = None) -> Run:
+        """Waits until the run has ended or needs a person. Raises TimeoutError after `timeout` seconds."""
+        if not await settled(self._desk.store, run_id, timeout):
+            status = (await self.aget(run_id)).status
+            hint = "; is `deskwork serve` or `deskwork worker` running?" * (status == "queued")
+            raise TimeoutError(f"run {run_id} is still {status} after {timeout:g} s{hint}")
+        return await self.aget(run_id)
+
     async def aresume(
         self,
         run_id: str,
@@ -165,7 +186,7 @@ class Team:
         """Decides a review and goes on. With no decision, continues a run that failed or whose process died."""
         store = self._desk.store
         if decision is None:
-            await store.write(runs.reopen, run_id)
+            await store.write(runs.reopen, run_id, by)
         else:
             await store.write(decide, self._desk, run_id, decision, by)
         return await self._runner.advance(await store.read(runs.get, run_id), on_event)
@@ -194,13 +215,13 @@ class Team:
         branched = await self._desk.store.write(branch, recording, definition, from_step, run)
         return await self._runner.advance(branched, on_event)
 
-    async def acancel(self, run_id: str) -> Run:
+    async def acancel(self, run_id: str, *, by: str | None = None) -> Run:
         """Stops a run, in whichever process it is. It makes no further call."""
-        await self._desk.store.write(runs.cancel, run_id)
+        await self._desk.store.write(runs.cancel, run_id, by)
         return await self.aget(run_id)
 
     async def aget(self, run_id: str) -> Run:
-        return await self._desk.store.read(views.run, run_id)
+        return await self._desk.store.browse(views.run, run_id)
 
     async def aruns(self, *, limit: int = 50) -> list[Run]:
         """The latest runs, newest first."""
@@ -212,9 +233,11 @@ class Team:
 
     async def atrace(self, run_id: str) -> list[dict[str, Any]]:
         """Every call, check and review of a run, oldest first."""
-        return await self._desk.store.read(views.trace, run_id)
+        return await self._desk.store.browse(views.trace, run_id)
 
     run = _blocking(arun)
+    submit = _blocking(asubmit)
+    wait = _blocking(await_)
     resume = _blocking(aresume)
     replay = _blocking(areplay)
     cancel = _blocking(acancel)

@@ -56,6 +56,29 @@ class Check(Spec):
     """An assignee who previews the draft."""
 
 
+class Escalation(Spec):
+    assignee: str
+    """Who takes the review over."""
+
+
+class Deadline(Spec):
+    seconds: float = Field(gt=0, le=10**9)
+    """How long a review may stay open."""
+    on_missed: Literal["reject"] | Escalation
+
+    @model_validator(mode="before")
+    @classmethod
+    def _never_approves(cls, given: Any) -> Any:
+        then = given.get("on_missed") if isinstance(given, dict) else None
+        if isinstance(then, str) and then != "reject":
+            raise fault(f"a deadline cannot {then}", "write `reject` or `{assignee: NAME}`", "on_missed")
+        return given
+
+    @property
+    def escalates_to(self) -> str | None:
+        return self.on_missed.assignee if isinstance(self.on_missed, Escalation) else None
+
+
 class Step(Grants):
     agent: str | None = None
     """The agent that does `task` on `input`."""
@@ -82,6 +105,8 @@ class Step(Grants):
     output_schema: Schema | None = None
     assignee: str | None = None
     """Who gets this step's reviews."""
+    deadline: Deadline | None = None
+    """For this step's reviews."""
 
     needs: list[str] = Field(default_factory=list)
     """Steps to wait for, besides those that its expressions read."""
@@ -149,6 +174,14 @@ class Flow(Spec):
     input_schema: Schema | None = None
     assignee: str | None = None
     """Who gets its reviews."""
+    deadline: Deadline | None = None
+    """For its reviews."""
+    spot_check: float = Field(0, ge=0, le=1)
+    """The share of runs that succeed without a person which are shown to one afterwards."""
+    queue: Name = "default"
+    """Where its submitted runs wait for a worker."""
+    concurrency: int | None = Field(None, gt=0)
+    """How many of its runs all workers together may work on at once."""
     budget: Budget | None = None
     output: Any = None
     """By default, the output of every step that has one, by name."""

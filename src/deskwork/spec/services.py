@@ -24,12 +24,12 @@ Variable = Annotated[str, AfterValidator(_variable)]
 WebAddress = Annotated[str, AfterValidator(_web_address)]
 
 
-def _exactly_one(settings: Spec, what: str, *keys: str) -> None:
+def exactly_one(settings: Spec, what: str, *keys: str) -> None:
     if sum(bool(getattr(settings, key)) for key in keys) != 1:
         raise fault(f"{what} needs exactly one of {', '.join(f'`{key}`' for key in keys)}")
 
 
-def _none_of(settings: Spec, what: str, *fields: str) -> None:
+def none_of(settings: Spec, what: str, *fields: str) -> None:
     for name in fields:
         field = type(settings).model_fields[name]
         if getattr(settings, name) != field.get_default(call_default_factory=True):
@@ -61,11 +61,11 @@ class McpSettings(Spec):
 
     @model_validator(mode="after")
     def _one_transport(self) -> Self:
-        _exactly_one(self, "an MCP server", "command", "url", "url_env")
+        exactly_one(self, "an MCP server", "command", "url", "url_env")
         if self.command:
-            _none_of(self, "a server with a `command`", "headers_env")
+            none_of(self, "a server with a `command`", "headers_env")
         else:
-            _none_of(self, "a server at a `url`", "env", "pass_env")
+            none_of(self, "a server at a `url`", "env", "pass_env")
         return self
 
 
@@ -83,7 +83,7 @@ class Database(Spec):
 
     @model_validator(mode="after")
     def _one_place(self) -> Self:
-        _exactly_one(self, "a database", "path", "url_env")
+        exactly_one(self, "a database", "path", "url_env")
         return self
 
 
@@ -108,13 +108,13 @@ class Channel(Spec):
     def _fits_its_type(self) -> Self:
         what = f"a channel of type {self.type}"
         if self.type == "email":
-            _none_of(self, what, "url_env", "secret_env")
+            none_of(self, what, "url_env", "secret_env")
             if not (self.host and self.sender and self.to):
                 raise fault(f"{what} needs `host`, `from` and `to`")
             return self
-        _none_of(self, what, "host", "port", "security", "username", "password_env", "sender", "to")
+        none_of(self, what, "host", "port", "security", "username", "password_env", "sender", "to")
         if self.type in ("wecom", "slack"):
-            _none_of(self, what, "secret_env")
+            none_of(self, what, "secret_env")
         if not self.url_env:
             raise fault(f"{what} needs `url_env`", "put the webhook's address in a variable and name that")
         return self

@@ -6,6 +6,7 @@ from pydantic import Field, model_validator
 
 from deskwork.spec.base import Grants, Spec, fault
 from deskwork.spec.services import Services
+from deskwork.spec.serving import Serving
 
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 
@@ -83,7 +84,7 @@ class Limits(Spec):
     """Rounds of tool calls in one draft."""
 
 
-class Settings(Grants, Services):
+class Settings(Grants, Services, Serving):
     """deskwork.yaml. Its grants hold for every agent and step."""
 
     models: dict[str, ModelSettings] = Field(default_factory=dict)

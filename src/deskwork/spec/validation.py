@@ -13,7 +13,7 @@ from deskwork.spec.definition import agents_of, flows_under
 from deskwork.spec.expressions import Expression, Path, expressions_in
 from deskwork.spec.flow import Flow, Step
 from deskwork.spec.project import Project
-from deskwork.spec.schemas import field_schema
+from deskwork.spec.schemas import field_schema, misfit, with_defaults
 
 _FIELDS = {
     "run": {"properties": {"id": {}, "url": {}, "started_at": {}}},
@@ -65,6 +65,8 @@ class Validator:
     def check_all(self) -> None:
         project = self.project
         self.check_settings()
+        with project.located("settings"):
+            self._check_serving()
         for agent in project.agents.values():
             with project.located("agents", agent.name):
                 self._check_agent(agent)
@@ -72,6 +74,24 @@ class Validator:
             for flow in project.flows.values():
                 with project.located("flows", flow.name):
                     check(flow)
+
+    def _check_serving(self) -> None:
+        settings, flows = self.project.settings, self.project.flows
+        for name, trigger in settings.triggers.items():
+            with _under("triggers", name):
+                _known("flow", trigger.flow, flows, "flow")
+                _known("database", trigger.rows and trigger.rows.database, settings.databases, "rows", "database")
+                schema = flows[trigger.flow].input_schema
+                given = with_defaults({} if trigger.input is None else trigger.input, schema)
+                if trigger.cron and not trigger.batch and (fault := misfit(given, schema)):
+                    raise SpecError(f"the input does not fit flow {trigger.flow!r}: {fault}").under("input")
+                self._check_budget(trigger.budget, self.models_of(flows[trigger.flow].steps.values()))
+        for name, assignee in settings.assignees.items():
+            _known("channel", assignee.channel, settings.channels, "assignees", name, "channel")
+        for name, alert in settings.alerts.items():
+            _known("channel", alert.channel, settings.channels, "alerts", name, "channel")
+            _known("flow", alert.flow, flows, "alerts", name, "flow")
+            _known("agent", alert.agent, self.project.agents, "alerts", name, "agent")
 
     def _check_agent(self, agent: Agent) -> None:
         _known("model", agent.model, self.models, "model")

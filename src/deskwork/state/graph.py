@@ -79,12 +79,20 @@ class StepRecord(Envelope):
     """Failed tries since a person last set it going."""
     revived: bool = False
     """A person, or a retry of the step around it, started it again after it had failed."""
+    next_try_at: float = 0
+    """When its `retry_interval` ends, in seconds since 1970."""
     task: TaskState | None = None
     questions: list[Question] = Field(default_factory=list)
     plan: list[dict[str, Any]] | None = None
     basis: list[Source] | None = None
     """If a model made the output, what it was made from."""
     after_rejection: bool = False
+
+    def as_change(self) -> dict[str, Any]:
+        """The short form of its event, which is stored."""
+        return {"type": "step", "step": self.task_id, "status": self.status} | (
+            {"error": self.error} if self.error else {}
+        )
 
     def as_event(self) -> dict[str, Any]:
         shown = self.model_dump(include={"parent", "from_", "to", "status", "attempts", "error"})

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 from deskwork.state.findings import Finding
 from deskwork.state.plain import digest
 
-Reason = Literal["approval", "preview", "send_backs", "confirm", "budget", "unknown_outcome", "failure"]
+Reason = Literal["approval", "preview", "send_backs", "confirm", "budget", "unknown_outcome", "failure", "spot_check"]
 DecisionType = Literal["approve", "edit", "retry", "reject"]
 
 ACCEPTED: dict[Reason, list[DecisionType]] = {
@@ -18,6 +18,7 @@ ACCEPTED: dict[Reason, list[DecisionType]] = {
     "budget": ["approve", "edit", "reject"],
     "unknown_outcome": ["edit", "retry", "reject"],
     "failure": ["edit", "retry", "reject"],
+    "spot_check": ["approve", "reject"],
 }
 
 

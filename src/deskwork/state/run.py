@@ -59,6 +59,7 @@ class Review(BaseModel):
     decisions: list[str]
     """The types of decision that it accepts."""
     opened_at: str
+    due_at: str | None = None
 
 
 class Run(BaseModel):
@@ -75,6 +76,7 @@ class Run(BaseModel):
     usage: Usage
     started_at: str
     ended_at: str | None
+    started_by: str | None = None
     replay_of: str | None = None
     difference: str | None = None
     """After a replay, the first thing that was not as recorded."""

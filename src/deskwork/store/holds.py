@@ -3,32 +3,42 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 from uuid import uuid4
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Connection, bindparam, select
 
 from deskwork.errors import StorageError
-from deskwork.state.plain import digest
 from deskwork.state.signals import Halt
 from deskwork.store.database import Store
+from deskwork.store.leases import lapsed, new_end
 from deskwork.store.tables import runs
 
 T = TypeVar("T")
-_HOLDER = select(runs.c.holder, runs.c.status).where(runs.c.id == bindparam("run"))
+_THE_RUN = runs.c.id == bindparam("run")
+_HOLDER = select(runs.c.holder, runs.c.status).where(_THE_RUN).with_for_update()
+_LEASE = select(runs.c.holder, runs.c.held_until.is_(None) | lapsed()).where(_THE_RUN).with_for_update()
+_LET_GO = runs.update().where(_THE_RUN, runs.c.holder == bindparam("token")).values(held_until=None)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Hold:
     store: Store
     run_id: str
     token: str
+    winding_down: bool = False
+    """Its worker is stopping: calls in flight may finish, and no other begins."""
 
     async def begin(self, change: Callable[[Connection], T], *, durably: bool = False) -> T:
-        """A write that starts something, which a cancelled run refuses with Halt."""
+        """The write that starts a call. Halt refuses it."""
+        if self.winding_down:
+            raise Halt("the worker is stopping")
+        return await self.advance(change, durably=durably)
+
+    async def advance(self, change: Callable[[Connection], T], *, durably: bool = False) -> T:
+        """A write that moves the run on, which a cancelled run refuses with Halt."""
 
         def checked(db: Connection) -> T:
             if self._status(db) == "cancelled":
@@ -47,34 +57,45 @@ class Hold:
         return await self.store.write(checked)
 
     def _status(self, db: Connection) -> str:
-        row = db.execute(_HOLDER, {"run": self.run_id}).one()
-        if row.holder != self.token:
+        row = db.execute(_HOLDER, {"run": self.run_id}).first()
+        if row is None or row.holder != self.token:
             raise StorageError(
                 f"another process has taken over run {self.run_id}", "see how it went with `deskwork show`"
             )
         return str(row.status)
 
+    def take(self, db: Connection) -> bool:
+        """False while another process holds the run."""
+        row = db.execute(_LEASE, {"run": self.run_id}).first()
+        if row is None or not (row[1] or self.store.leases.has_died(row.holder)):
+            return False
+        taken = {"holder": self.token, "held_until": new_end(), "job": None, "wakes_at": None}
+        db.execute(runs.update().where(runs.c.id == self.run_id).values(taken))
+        return True
+
+
+@asynccontextmanager
+async def new_hold(store: Store, run_id: str) -> AsyncIterator[Hold]:
+    """A hold that has yet to take its run. If it does, it keeps the run until the block ends."""
+    hold = Hold(store, run_id, uuid4().hex)
+    try:
+        if not store.in_memory:
+            await store.on_thread(lambda: store.leases.keep(run_id, hold.token))
+        yield hold
+    finally:
+        try:
+            with suppress(StorageError):  # then the lease runs out by itself
+                await store.write(lambda db: db.execute(_LET_GO, {"run": run_id, "token": hold.token}))
+        finally:
+            await store.on_thread(lambda: store.leases.drop(hold.token))
+
 
 @asynccontextmanager
 async def holding(store: Store, run_id: str) -> AsyncIterator[Hold]:
-    """Waits until nobody else holds the run. The system drops a file lock the moment that its process dies."""
-    hold = Hold(store, run_id, uuid4().hex)
-    taken = ExitStack()
-
-    def take() -> bool:
-        if store.folder:
-            try:
-                taken.enter_context(FileLock(store.folder / "holds" / digest(run_id), blocking=False))
-            except Timeout:
-                return False
-        return True
-
-    try:
-        if not await store.on_thread(take):
+    """Waits until nobody else holds the run."""
+    async with new_hold(store, run_id) as hold:
+        if not await store.write(hold.take):
             logging.getLogger("deskwork").warning("another process is working on run %s; waiting for it", run_id)
-            while not await store.on_thread(take):  # noqa: ASYNC110 (the other holder is another process)
+            while not await store.write(hold.take):  # noqa: ASYNC110 (the other holder is another process)
                 await asyncio.sleep(0.1)
-        await store.write(lambda db: db.execute(runs.update().where(runs.c.id == run_id).values(holder=hold.token)))
         yield hold
-    finally:
-        await store.on_thread(taken.close)

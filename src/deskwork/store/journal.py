@@ -12,12 +12,14 @@ from sqlalchemy import Connection, bindparam, select
 from deskwork.state.plain import digest
 from deskwork.state.reviews import Decision, Question
 from deskwork.state.signals import OffRecord, Pause
+from deskwork.store import events
 from deskwork.store.holds import Hold
 from deskwork.store.reviews import Decisions
 from deskwork.store.tables import journal, now
 
 Kind = Literal["model", "tool", "check"]
 Status = Literal["started", "finished", "failed", "unknown", "paused"]
+_INSERT = journal.insert().returning(journal.c.id)
 _UPDATE = journal.update().where(journal.c.id == bindparam("entry"))
 
 
@@ -50,7 +52,7 @@ class Entry:
 
     def add(self, db: Connection) -> None:
         row = {key: value for key, value in vars(self).items() if key != "id"}
-        self.id = db.execute(journal.insert(), row).lastrowid
+        self.id = db.execute(_INSERT, row).scalar_one()
 
     def end(self, db: Connection, status: Status, result: Any) -> None:
         self.status, self.result, self.ended_at = status, result, now()
@@ -76,6 +78,15 @@ class Journal:
         self.replaying = replaying
         self.latest = {entry.position: entry for entry in known}
         self.used: set[str] = set()
+        self.asleep: dict[str, float] = {}
+        """The calls that only wait for a time, by position, each with that time."""
+
+    @property
+    def asleep_until(self) -> float | None:
+        """When it next has something to do, if all of its calls in flight only wait."""
+        started = [position for position, entry in self.latest.items() if entry.status == "started"]
+        times = [self.asleep[position] for position in started if position in self.asleep]
+        return min(times) if times and len(times) == len(started) else None
 
     def recorded(self, position: str, request: Any) -> Entry | None:
         """The entry that counts for a position. In a replay there has to be one, made with this very request."""
@@ -108,7 +119,14 @@ class Journal:
         self.used.add(position)
         if position not in self.latest and not self.replaying:
             entry = self.entry(position, kind, name, request, None)
-            await self.hold.record(lambda db: entry.end(db, status, result))
+
+            def store(db: Connection) -> None:
+                entry.end(db, status, result)
+                if kind == "check":
+                    found = {"type": "findings", "step": self.step, "attempt": entry.attempt, "findings": result}
+                    events.add(db, entry.run_id, found)
+
+            await self.hold.record(store)
 
     def decision(self, question: Question) -> Decision | None:
         return self.decisions.by_key.get(question["key"])

@@ -1,15 +1,21 @@
 """Reviews. Exactly one decision counts for each."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 
+from deskwork.errors import NotFound
+from deskwork.spec.flow import Deadline
 from deskwork.state.plain import digest
 from deskwork.state.reviews import Decision, Question
 from deskwork.state.run import Review
-from deskwork.store.database import insert_new
-from deskwork.store.tables import now, reviews, runs
+from deskwork.store import audit, events, runs
+from deskwork.store.sql import insert_new
+from deskwork.store.tables import now, reviews
+
+BY_DEADLINE = "deadline"
 
 
 @dataclass
@@ -25,27 +31,46 @@ class ReviewRecord:
     decision: Decision | None
     opened_at: str
     decided_at: str | None
+    due_at: str | None = None
+    escalates_to: str | None = None
+    """Who gets it at `due_at`. With nobody, it is rejected then."""
 
     def shown(self) -> Review:
         return Review.model_validate({**vars(self), **self.question, "assignee": self.assignee})
+
+    def row(self) -> dict[str, Any]:
+        return vars(self) | {"reason": self.question["reason"]}
+
+    def as_event(self, status: str) -> dict[str, Any]:
+        about = {"step": self.step, "reason": self.question["reason"], "assignee": self.assignee}
+        return {"type": "review", "review": self.id, "status": status, **about}
+
+
+RECORD = select(*(reviews.c[part.name] for part in fields(ReviewRecord)))
 
 
 def review_id(run_id: str, key: str) -> str:
     return digest([run_id, key])[:12]
 
 
-def ask(db: Connection, run_id: str, step: str, question: Question, assignee: str | None) -> None:
+def ask(
+    db: Connection, run_id: str, step: str, question: Question, assignee: str | None, deadline: Deadline | None = None
+) -> None:
     """Opens the review, unless it is already there."""
     key = question["key"]
     record = ReviewRecord(review_id(run_id, key), run_id, key, step, assignee, question, "open", None, now(), None)
-    if db.execute(insert_new(reviews), vars(record)).rowcount == 0:
-        db.execute(
-            reviews.update().where(reviews.c.id == record.id, reviews.c.status == "closed").values(status="open")
-        )
+    if deadline:
+        record.due_at, record.escalates_to = now(deadline.seconds), deadline.escalates_to
+    closed = reviews.update().where(reviews.c.id == record.id, reviews.c.status == "closed")
+    if (
+        insert_new(db, reviews, record.row() | {"to_announce": True})
+        or db.execute(closed.values(status="open", due_at=record.due_at, to_announce=True)).rowcount
+    ):
+        events.add(db, run_id, record.as_event("open"))
 
 
 def copy(db: Connection, review: ReviewRecord, run_id: str) -> None:
-    db.execute(reviews.insert(), vars(review) | {"id": review_id(run_id, review.key), "run_id": run_id})
+    db.execute(reviews.insert(), replace(review, id=review_id(run_id, review.key), run_id=run_id).row())
 
 
 def close(db: Connection, run_id: str, keys: Collection[str]) -> None:
@@ -54,26 +79,45 @@ def close(db: Connection, run_id: str, keys: Collection[str]) -> None:
         db.execute(reviews.update().where(still_open).values(status="closed"))
 
 
-def decide(db: Connection, review: ReviewRecord, decision: Decision) -> bool:
-    """False if the review was no longer open."""
-    change = reviews.update().where(reviews.c.id == review.id, reviews.c.status == "open")
-    if db.execute(change.values(status="decided", decision=decision, decided_at=now())).rowcount == 0:
-        return False
-    paused = (runs.c.id == review.run_id) & (runs.c.status == "needs_human_review")
-    db.execute(runs.update().where(paused).values(status="queued"))
-    return True
+def decide(db: Connection, run: runs.RunRecord, review: ReviewRecord, decision: Decision) -> None:
+    """The caller has locked the run, and has since seen that the review is open."""
+    _update(db, review, status="decided", decision=decision, decided_at=now())
+    events.add(db, run.id, review.as_event("decided") | {"decision": decision["type"], "by": decision["by"]})
+    about = {"review": review.id, "step": review.step, "reason": review.question["reason"], "note": decision["note"]}
+    change = {"before": review.question["value"], "after": decision["value"]} if "value" in decision else {}
+    audit.note(db, decision["by"], decision["type"], run.id, **about, **change)
+    if run.status == "needs_human_review":
+        runs.set_status(db, run.id, "queued")
+    runs.update(db, run.id, wakes_at=None)
+
+
+def escalate(db: Connection, review: ReviewRecord) -> None:
+    _update(db, review, assignee=review.escalates_to, escalates_to=None, due_at=None, to_announce=True)
+    events.add(db, review.run_id, replace(review, assignee=review.escalates_to).as_event("open"))
+    change = {"before": review.assignee, "after": review.escalates_to}
+    audit.note(db, BY_DEADLINE, "escalate", review.run_id, review=review.id, step=review.step, **change)
+
+
+def _update(db: Connection, review: ReviewRecord, **columns: Any) -> None:
+    db.execute(reviews.update().where(reviews.c.id == review.id).values(columns))
+
+
+def get(db: Connection, name: str) -> ReviewRecord:
+    for review in where(db, reviews.c.id == name):
+        return review
+    raise NotFound(f"there is no review {name!r}")
 
 
 def of_run(db: Connection, run_id: str, status: str | None = None) -> list[ReviewRecord]:
-    return _where(db, reviews.c.run_id == run_id, *([reviews.c.status == status] if status else []))
+    return where(db, reviews.c.run_id == run_id, *([reviews.c.status == status] if status else []))
 
 
 def all_open(db: Connection) -> list[ReviewRecord]:
-    return _where(db, reviews.c.status == "open")
+    return where(db, reviews.c.status == "open")
 
 
-def _where(db: Connection, *conditions: ColumnElement[bool]) -> list[ReviewRecord]:
-    rows = db.execute(select(reviews).where(*conditions).order_by(reviews.c.opened_at, reviews.c.id))
+def where(db: Connection, *conditions: ColumnElement[bool]) -> list[ReviewRecord]:
+    rows = db.execute(RECORD.where(*conditions).order_by(reviews.c.opened_at, reviews.c.id))
     return [ReviewRecord(**row._mapping) for row in rows]
 
 

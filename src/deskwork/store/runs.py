@@ -1,18 +1,19 @@
 """Runs and their steps."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 from typing_extensions import TypedDict
 
-from deskwork.errors import InputError, nearest
+from deskwork.errors import Conflict, NotFound, Pruned, nearest
 from deskwork.state.graph import StepRecord
 from deskwork.state.plain import digest
 from deskwork.state.run import ENDED, RunStatus
-from deskwork.store.database import insert_new
-from deskwork.store.tables import definitions, now, reviews, runs, steps
+from deskwork.store import audit, events
+from deskwork.store.sql import insert_new
+from deskwork.store.tables import definitions, now, pruned, reviews, runs, steps
 
 
 class Options(TypedDict, total=False):
@@ -22,6 +23,7 @@ class Options(TypedDict, total=False):
     """Its flow was given with the call, and is none of the project's."""
     remote: bool
     """Its input came from another program, so a file that it names is read only inside granted folders."""
+    callback_url: str
     batch: str
     batch_budget: dict[str, Any] | None
     replay_of: str
@@ -44,28 +46,42 @@ class RunRecord:
     holder: str | None = None
     started_at: str = field(default_factory=now)
     ended_at: str | None = None
+    started_by: str | None = None
+    queue: str | None = None
+    """Set if workers are to advance it."""
+    priority: int = 0
+
+
+_RECORD = select(*(runs.c[part.name] for part in fields(RunRecord))).where(runs.c.id == bindparam("run"))
+_LOCKED = _RECORD.with_for_update()
+_PRUNED = select(pruned).where(pruned.c.id == bindparam("run"))
+_UPDATE = runs.update().where(runs.c.id == bindparam("run"))
 
 
 def create(db: Connection, run: RunRecord, definition: dict[str, Any]) -> RunRecord:
     """Stores the run, unless its id is taken. Gives the run that has the id."""
     run.definition = digest(str(definition))  # as text, because the order of steps counts
-    if db.execute(insert_new(runs), vars(run)).rowcount == 0:
+    if not insert_new(db, runs, vars(run)):
         return get(db, run.id)
-    db.execute(insert_new(definitions), {"digest": run.definition, "content": definition})
+    if db.execute(_PRUNED, {"run": run.id}).first():
+        raise Pruned(f"run {run.id} has already been made, and its record has been pruned", "use another id")
+    insert_new(db, definitions, {"digest": run.definition, "content": definition})
+    events.add(db, run.id, {"type": "run", "status": run.status})
     return run
 
 
-def find(db: Connection, run_id: str) -> RunRecord | None:
-    row = db.execute(select(runs).where(runs.c.id == run_id)).first()
+def find(db: Connection, run_id: str, *, lock: bool = False) -> RunRecord | None:
+    """Whoever changes a run or its reviews locks the run first."""
+    row = db.execute(_LOCKED if lock else _RECORD, {"run": run_id}).first()
     return RunRecord(**row._mapping) if row else None
 
 
-def get(db: Connection, run_id: str) -> RunRecord:
-    if run := find(db, run_id):
+def get(db: Connection, run_id: str, *, lock: bool = False) -> RunRecord:
+    if run := find(db, run_id, lock=lock):
         return run
     recent = db.scalars(select(runs.c.id).order_by(runs.c.started_at.desc()).limit(200)).all()
     guess = nearest(run_id, recent)
-    raise InputError(f"there is no run {run_id!r}", guess if guess.endswith("?") else "`deskwork runs` lists them")
+    raise NotFound(f"there is no run {run_id!r}", guess if guess.endswith("?") else "`deskwork runs` lists them")
 
 
 def definition(db: Connection, key: str) -> dict[str, Any]:
@@ -73,33 +89,35 @@ def definition(db: Connection, key: str) -> dict[str, Any]:
     return content
 
 
+def update(db: Connection, run_id: str, **columns: Any) -> None:
+    db.execute(_UPDATE, {"run": run_id, **columns})
+
+
 def set_status(db: Connection, run_id: str, status: RunStatus, output: Any = None, error: str | None = None) -> None:
     ended_at = now() if status in ENDED else None
-    db.execute(
-        runs.update().where(runs.c.id == run_id).values(status=status, output=output, error=error, ended_at=ended_at)
-    )
+    update(db, run_id, status=status, output=output, error=error, ended_at=ended_at, to_wrap_up=bool(ended_at) or None)
+    events.add(db, run_id, {"type": "run", "status": status} | ({"error": error} if error else {}))
     if ended_at:
         db.execute(
             reviews.update().where(reviews.c.run_id == run_id, reviews.c.status == "open").values(status="closed")
         )
 
 
-def cancel(db: Connection, run_id: str) -> None:
-    status = get(db, run_id).status
+def cancel(db: Connection, run_id: str, by: str | None) -> None:
+    status = get(db, run_id, lock=True).status
     if status in ("succeeded", "rejected"):
-        raise InputError(f"run {run_id} cannot be cancelled, because it has already ended as {status}")
-    set_status(db, run_id, "cancelled", error="the run was cancelled")
+        raise Conflict(f"run {run_id} cannot be cancelled, because it has already ended as {status}")
+    if status != "cancelled":
+        set_status(db, run_id, "cancelled", error="the run was cancelled")
+        audit.note(db, by, "cancel", run_id)
 
 
-def reopen(db: Connection, run_id: str) -> None:
+def reopen(db: Connection, run_id: str, by: str | None) -> None:
     """Lets a failed run go on. Its failed steps start again when it is next advanced."""
-    db.execute(
-        runs.update().where(runs.c.id == run_id, runs.c.status == "failed").values(status="queued", ended_at=None)
-    )
-
-
-def set_options(db: Connection, run_id: str, options: Options) -> None:
-    db.execute(runs.update().where(runs.c.id == run_id).values(options=options))
+    run = get(db, run_id, lock=True)
+    if run.status == "failed":
+        set_status(db, run_id, "queued", error=run.error)
+        audit.note(db, by, "resume", run_id)
 
 
 def read_steps(db: Connection, run_id: str) -> dict[str, StepRecord]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from deskwork.store.database import insert_new
+from deskwork.store.sql import insert_new
 from deskwork.store.tables import spending
 
 
@@ -19,13 +19,17 @@ class Amount(NamedTuple):
 
 
 def spent(db: Connection, account: str) -> Amount:
+    """Opens the account if need be, and locks it until the transaction ends."""
     columns = spending.c
-    row = db.execute(select(columns.calls, columns.tokens, columns.cost).where(columns.account == account)).first()
-    return Amount(*row) if row else Amount()
+    query = select(columns.calls, columns.tokens, columns.cost).where(columns.account == account).with_for_update()
+    if (row := db.execute(query).first()) is None:
+        insert_new(db, spending, {"account": account, **Amount()._asdict()})
+        row = db.execute(query).one()
+    return Amount(*row)
 
 
 def charge(db: Connection, accounts: Iterable[str], amount: Amount) -> None:
     added = {name: spending.c[name] + value for name, value in amount._asdict().items()}
     for account in accounts:
         if db.execute(spending.update().where(spending.c.account == account).values(added)).rowcount == 0:
-            db.execute(insert_new(spending), {"account": account, **amount._asdict()})
+            insert_new(db, spending, {"account": account, **amount._asdict()})

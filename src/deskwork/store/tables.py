@@ -1,10 +1,23 @@
 """The schema. A change here needs a migration in migrations/versions, and a new REVISION."""
 
 import json
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from sqlalchemy import BigInteger, Column, Dialect, Float, Index, Integer, MetaData, Table, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Dialect,
+    Float,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+)
 
 REVISION = "0001"
 
@@ -22,8 +35,22 @@ class Json(TypeDecorator[Any]):
         return None if value is None else json.loads(value)
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+class Name(TypeDecorator[str]):
+    """A name or a time. A model or a caller may send one with a NUL or half a character, which cannot be stored."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", "\ufffd").encode(errors="replace").decode()
+
+
+def now(plus: float = 0) -> str:
+    return (datetime.now(UTC) + timedelta(seconds=plus)).isoformat(timespec="microseconds")
+
+
+def _serial() -> Column[int]:
+    return Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True)
 
 
 metadata = MetaData()
@@ -31,33 +58,44 @@ metadata = MetaData()
 definitions = Table(
     "definitions",
     metadata,
-    Column("digest", Text, primary_key=True),
+    Column("digest", Name, primary_key=True),
     Column("content", Json, nullable=False),
 )
 
 runs = Table(
     "runs",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("flow", Text, nullable=False),
-    Column("definition", Text, nullable=False),
-    Column("status", Text, nullable=False),
+    Column("id", Name, primary_key=True),
+    Column("flow", Name, nullable=False),
+    Column("definition", Name, nullable=False),
+    Column("status", Name, nullable=False),
     Column("seed", BigInteger, nullable=False),
+    Column("started_by", Name),
+    Column("started_at", Name, nullable=False),
+    Column("ended_at", Name),
+    Column("holder", Name),
+    Column("held_until", Float),  # by the database's clock; null once it has been let go
+    Column("queue", Name),  # null unless workers are to advance it
+    Column("priority", Integer, nullable=False),
+    Column("job", Name),  # the job in the queue that may take it
+    Column("wakes_at", Name),  # it waits only for a timer
+    Column("to_wrap_up", Boolean),
+    Column("options", Json, nullable=False),
     Column("input", Json),
     Column("output", Json),
     Column("error", Json),
-    Column("options", Json, nullable=False),
-    Column("holder", Text),
-    Column("started_at", Text, nullable=False),
-    Column("ended_at", Text),
     Index("runs_by_start", "started_at"),
+    Index("runs_by_status", "status", "job", "queue"),
+    Index("runs_to_wrap_up", "to_wrap_up"),
 )
+
+pruned = Table("pruned", metadata, Column("id", Name, primary_key=True))
 
 steps = Table(
     "steps",
     metadata,
-    Column("run_id", Text, primary_key=True),
-    Column("id", Text, primary_key=True),
+    Column("run_id", Name, primary_key=True),
+    Column("id", Name, primary_key=True),
     Column("place", Integer, nullable=False),
     Column("record", Json, nullable=False),
 )
@@ -65,49 +103,131 @@ steps = Table(
 journal = Table(
     "journal",
     metadata,
-    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
-    Column("run_id", Text, nullable=False),
-    Column("step", Text, nullable=False),
-    Column("position", Text, nullable=False),
-    Column("kind", Text, nullable=False),
-    Column("name", Text, nullable=False),
-    Column("agent", Text),
-    Column("effect", Text),
-    Column("digest", Text, nullable=False),
+    _serial(),
+    Column("run_id", Name, nullable=False),
+    Column("step", Name, nullable=False),
+    Column("position", Name, nullable=False),
+    Column("kind", Name, nullable=False),
+    Column("name", Name, nullable=False),
+    Column("agent", Name),
+    Column("effect", Name),
+    Column("digest", Name, nullable=False),
     Column("request", Json),
-    Column("status", Text, nullable=False),
+    Column("status", Name, nullable=False),
     Column("result", Json),
     Column("calls", Integer, nullable=False),
     Column("input_tokens", Integer, nullable=False),
     Column("output_tokens", Integer, nullable=False),
     Column("cost", Float, nullable=False),
-    Column("started_at", Text, nullable=False),
-    Column("ended_at", Text),
+    Column("started_at", Name, nullable=False),
+    Column("ended_at", Name),
     Index("journal_by_step", "run_id", "step"),
+)
+
+events = Table(
+    "events",
+    metadata,
+    _serial(),
+    Column("run_id", Name, nullable=False),
+    Column("at", Name, nullable=False),
+    Column("content", Json, nullable=False),
+    Index("events_by_run", "run_id", "id"),
+)
+
+checkpoints = Table(
+    "checkpoints",
+    metadata,
+    Column("run_id", Name, primary_key=True),
+    Column("id", Name, primary_key=True),
+    Column("task", Name, primary_key=True),
+    Column("encoding", Name, nullable=False),
+    Column("content", LargeBinary, nullable=False),
 )
 
 reviews = Table(
     "reviews",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("run_id", Text, nullable=False),
-    Column("key", Text, nullable=False),
-    Column("step", Text, nullable=False),
-    Column("assignee", Text),
-    Column("question", Json, nullable=False),
-    Column("status", Text, nullable=False),
+    Column("id", Name, primary_key=True),
+    Column("run_id", Name, nullable=False),
+    Column("key", Name, nullable=False),
+    Column("step", Name, nullable=False),
+    Column("reason", Name, nullable=False),
+    Column("assignee", Name),
+    Column("status", Name, nullable=False),
+    Column("opened_at", Name, nullable=False),
+    Column("decided_at", Name),
+    Column("due_at", Name),
+    Column("escalates_to", Name),
+    Column("to_announce", Boolean),
     Column("decision", Json),
-    Column("opened_at", Text, nullable=False),
-    Column("decided_at", Text),
+    Column("question", Json, nullable=False),
     Index("reviews_by_run", "run_id"),
     Index("reviews_by_status", "status", "opened_at"),
+    Index("reviews_by_reason", "reason", "decided_at"),
 )
 
 spending = Table(
     "spending",
     metadata,
-    Column("account", Text, primary_key=True),
+    Column("account", Name, primary_key=True),
     Column("calls", BigInteger, nullable=False),
     Column("tokens", BigInteger, nullable=False),
     Column("cost", Float, nullable=False),
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("run_id", Name, primary_key=True),
+    Column("agent", Name, primary_key=True),  # empty for the run as a whole
+    Column("flow", Name, nullable=False),
+    Column("ended_at", Name, nullable=False),
+    *(Column(name, Integer, nullable=False) for name in ("succeeded", "failed", "unattended")),
+    *(Column(name, Integer, nullable=False) for name in ("tasks", "passed", "send_backs", "calls")),
+    Column("tokens", BigInteger, nullable=False),
+    Column("cost", Float, nullable=False),
+    Column("seconds", Float, nullable=False),
+    Index("tallies_by_end", "ended_at"),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("name", Name, primary_key=True),
+    Column("digest", Name, nullable=False),
+    Column("roles", Json, nullable=False),
+    Column("assignees", Json, nullable=False),
+    Column("created_at", Name, nullable=False),
+    Column("revoked_at", Name),
+    Index("tokens_by_digest", "digest"),
+)
+
+audit = Table(
+    "audit",
+    metadata,
+    _serial(),
+    Column("at", Name, nullable=False),
+    Column("by", Name),
+    Column("action", Name, nullable=False),
+    Column("run_id", Name),
+    Column("details", Json, nullable=False),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("id", Name, primary_key=True),
+    Column("run_id", Name),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Name, nullable=False),
+    Column("content", Json, nullable=False),
+    Index("deliveries_by_due", "due_at"),
+)
+
+marks = Table(
+    "marks",
+    metadata,
+    Column("owner", Name, primary_key=True),
+    Column("key", Name, primary_key=True),
+    Column("value", Json),
 )

@@ -1,6 +1,7 @@
 """The one way to call a tool: through the journal, so that nothing finished is ever done again."""
 
 import asyncio
+import math
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -136,11 +137,14 @@ class ToolCaller:
         return entry
 
     async def _run_and_record(self, entry: Entry, tool: Tool, context: ToolContext) -> None:
-        status, result = await self._run(tool, entry.request["arguments"], context)
+        status, result = await self._run(entry, tool, context)
         await self.journal.hold.record(lambda db: entry.end(db, status, self.secrets.scrub(result)))
 
-    async def _run(self, tool: Tool, arguments: dict[str, Any], context: ToolContext) -> tuple[Status, Any]:
+    async def _run(self, entry: Entry, tool: Tool, context: ToolContext) -> tuple[Status, Any]:
+        arguments = entry.request["arguments"]
         with self.clock.running(tool.timeout) as seconds:
+            if tool.idle and (wait := tool.idle(arguments)) < (seconds or math.inf):
+                self.journal.asleep[entry.position] = context.started_at.timestamp() + wait
             # A task of its own, so that a tool which ignores cancellation cannot outstay its timeout.
             call = asyncio.ensure_future(_ending(tool, arguments, context))
             try:

@@ -31,8 +31,8 @@ class Tool:
     effect: Effect = "write"
     confirm: bool = False
     timeout: float | None = DEFAULT_TIMEOUT
-    idle: bool = False
-    """It only waits, so it takes none of the `concurrency` places."""
+    idle: Callable[[dict[str, Any]], float] | None = None
+    """Set if it only waits, and gives the seconds. It then takes neither a `concurrency` place nor a worker."""
 
     def checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments as plain JSON in their normal form. Raises ToolError if they do not fit."""

@@ -1,5 +1,6 @@
 """How steps move from status to status. Nothing here waits: the scheduler runs tasks and stores what changed."""
 
+import time
 from collections import defaultdict, deque
 from typing import Any
 
@@ -52,6 +53,8 @@ class Progress:
             self._skip(node, "it follows a rejected step")
         elif record.questions:
             self._pause(node)
+        elif record.next_try_at:
+            self.resting.append(node)
         else:
             self._set_going(node)
 
@@ -125,6 +128,7 @@ class Progress:
         again = retry and record.failures <= step.retries and not self.stopped(node)
         if recording.tried_again(record, again) if recording else again:
             self._new_try(node)
+            record.next_try_at = time.time() + (0 if recording else step.retry_interval)
             self.resting.append(node)
         elif step.on_failure == "review":
             details = Details(value_schema=self._output_schema(node))

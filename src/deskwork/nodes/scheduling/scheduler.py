@@ -1,6 +1,7 @@
 """Starts each step the moment that it can start, and stores every change before anything follows from it."""
 
 import asyncio
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -14,12 +15,15 @@ from deskwork.nodes.scheduling.tree import FINAL, Node
 from deskwork.state.graph import TaskState
 from deskwork.state.run import RunStatus
 from deskwork.state.signals import Halt, OffRecord
-from deskwork.store import reviews, runs
+from deskwork.store import events, reviews, runs
 from deskwork.store.reviews import ReviewRecord
+from deskwork.store.tables import now
 
 POLL = 0.2
 """Seconds between looks at the store for decisions and cancellation from elsewhere."""
 MAX_RUNNING = 1000
+WORTH_LEAVING = 1
+"""A worker leaves a run that has nothing to do for longer than this many seconds."""
 
 
 class Scheduler:
@@ -36,6 +40,7 @@ class Scheduler:
         self._running: dict[asyncio.Task[TaskState | None], Node] = {}
         self._ended: asyncio.Queue[asyncio.Task[TaskState | None]] = asyncio.Queue()
         self._status: RunStatus | None = None
+        self._left_asleep = False
 
     async def run(self) -> None:
         """Returns when the run has ended, or nothing more can be done without a person."""
@@ -48,9 +53,9 @@ class Scheduler:
             for task in self._running:
                 task.cancel()
             await asyncio.gather(*self._running, return_exceptions=True)
-            if self._status == "running":
+            if self._status == "running" and not self._left_asleep:
                 with suppress(Halt, StorageError):
-                    await self._shift.hold.begin(self._leave)
+                    await self._shift.hold.advance(self._leave)
 
     def _leave(self, db: Connection) -> None:
         runs.set_status(db, self._shift.run.id, "queued")
@@ -67,8 +72,17 @@ class Scheduler:
             self._shift.decisions.learn(decided)
             if decided:
                 progress.take_up_decisions()
-            elif not self._launch():
-                return busy
+            elif self._left_asleep or not self._launch():
+                return busy and not self._left_asleep
+
+    def _nap(self) -> float | None:
+        """The seconds for which a worker may leave the run, because it waits for nothing but timers and people."""
+        if not self._shift.on_worker or not self._running or self._progress.runnable or self._progress.resting:
+            return None
+        nodes = self._running.values()
+        times = [node.journal.asleep_until if node.journal else node.record.next_try_at for node in nodes]
+        seconds = min(until or 0 for until in times) - time.time()
+        return seconds if seconds > WORTH_LEAVING else None
 
     async def _store(self, busy: bool) -> list[ReviewRecord]:
         """Stores what changed, and gives any new decisions. With none, and nothing to do, the shift ends here."""
@@ -85,20 +99,30 @@ class Scheduler:
         awaited = {asked["key"] for node in progress.paused.values() for asked in node.record.questions}
         withdrawn = progress.withdrawn - awaited
         progress.changed, progress.asking, progress.withdrawn = {}, [], set()
+        moved = [record.as_change() for record in changed.values() if record.status != "pending"]
+        nap = self._nap()
 
         def store(db: Connection) -> list[ReviewRecord]:
+            if busy:
+                self._set_status(db, "running")
+            events.add(db, run_id, *moved)
             runs.add_steps(db, run_id, new)
             runs.update_steps(db, run_id, old)
             for node, asked in asking:
-                reviews.ask(db, run_id, node.id, asked, asked.get("assignee") or node.assignee)
+                reviews.ask(db, run_id, node.id, asked, asked.get("assignee") or node.assignee, node.review_deadline)
             reviews.close(db, run_id, withdrawn)
             decided = (
                 [review for review in reviews.of_run(db, run_id, "decided") if review.key in awaited] if awaited else []
             )
             self._set_status(db, "running" if busy or decided else self._resting_status())
+            if nap and not decided:
+                runs.update(db, run_id, wakes_at=now(nap))
+            elif self._status == "queued" and not self._shift.hold.winding_down:
+                runs.update(db, run_id, queue=None)  # its batch's budget is spent, so no worker can help it
             return decided
 
-        decided = await self._shift.hold.begin(store)
+        decided = await self._shift.hold.advance(store)
+        self._left_asleep = bool(nap and not decided)
         for record in changed.values():
             self._shift.emit(record.as_event())
         return decided
@@ -107,7 +131,7 @@ class Scheduler:
         status = self._progress.root.record.status
         if status in FINAL:
             return "succeeded" if status == "succeeded" else "rejected" if status == "rejected" else "failed"
-        return "needs_human_review" if self._progress.paused else "queued"
+        return "needs_human_review" if self._progress.paused and not self._shift.hold.winding_down else "queued"
 
     def _set_status(self, db: Connection, status: RunStatus) -> None:
         if status != self._status:
@@ -130,7 +154,7 @@ class Scheduler:
                 self._has_run.add(node.id)
                 self._cut_short.discard(node.id)
         for node in progress.resting:
-            self._spawn(node, asyncio.sleep(0 if self._shift.desk.recording else node.step.retry_interval))
+            self._spawn(node, asyncio.sleep(node.record.next_try_at - time.time()))
         progress.resting = []
         return held_back
 
@@ -157,6 +181,7 @@ class Scheduler:
             self._progress.abandon(node, started=True)
             return
         if state is None:
+            node.record.next_try_at = 0
             self._progress.start(node)
         else:
             self._progress.task_ended(node, state)

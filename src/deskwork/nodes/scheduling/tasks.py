@@ -22,7 +22,8 @@ TaskGraph = Pregel[Any, Any, Any, Any]
 
 async def run_task(graph: TaskGraph, node: Node, shift: Shift, *, fresh: bool) -> TaskState:
     """The step's state where it ended or paused. A `fresh` step has nothing in the journal."""
-    assignment = _assignment(node, shift, await _journal(node, shift, fresh))
+    node.journal = await _journal(node, shift, fresh)
+    assignment = _assignment(node, shift, node.journal)
     limits = shift.definition.limits
     drafts = limits.send_backs + 2 + len(shift.decisions.by_key)
     config = RunnableConfig(
@@ -35,6 +36,8 @@ async def run_task(graph: TaskGraph, node: Node, shift: Shift, *, fresh: bool) -
         return cast(TaskState, await graph.ainvoke(_first_state(node.record), config, context=assignment))
     except GraphInterrupt as interrupt:
         return cast(TaskState, interrupt.args[0][0].value)
+    finally:
+        node.journal = None
 
 
 async def _journal(node: Node, shift: Shift, fresh: bool) -> Journal:

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any, Literal
 
 from deskwork.models.budgets import Account
-from deskwork.spec.flow import Flow, Step
+from deskwork.spec.flow import Deadline, Flow, Step
 from deskwork.state.graph import Source, StepRecord
 from deskwork.state.plain import strings_in
 from deskwork.state.run import StepStatus
+from deskwork.store.journal import Journal
 
 FINAL: tuple[StepStatus, ...] = ("succeeded", "failed", "skipped", "missing", "rejected")
 
@@ -46,6 +47,8 @@ class Node:
     """A child was rejected, so no other may start."""
     deadline: float = math.inf
     accounts: list[Account] = field(default_factory=list)
+    journal: Journal | None = None
+    """That of its task, while one runs."""
 
     @property
     def id(self) -> str:
@@ -78,10 +81,16 @@ class Node:
         written = [self.step.input, self.step.bind, self.step.for_each]
         return around.union(strings_in(written)) if self.role == "step" else around
 
+    def _written(self) -> Iterator[Flow | Step]:
+        return (part for node in self.lineage() for part in (node.flow, node.step) if part)
+
     @property
     def assignee(self) -> str | None:
-        written = (part for node in self.lineage() for part in (node.flow, node.step) if part)
-        return next((part.assignee for part in written if part.assignee), None)
+        return next((part.assignee for part in self._written() if part.assignee), None)
+
+    @property
+    def review_deadline(self) -> Deadline | None:
+        return next((part.deadline for part in self._written() if part.deadline), None)
 
     @property
     def stops_its_parent(self) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import UTC, datetime, timedelta
+from operator import itemgetter
 from typing import Annotated
 
 from pydantic import Field
@@ -22,4 +23,4 @@ async def wait(seconds: Annotated[float, Field(ge=0, le=MAX_SECONDS)], context: 
     return {"waited_until": until.isoformat()}
 
 
-wait.idle = True
+wait.idle = itemgetter("seconds")

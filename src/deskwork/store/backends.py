@@ -1,0 +1,118 @@
+"""Connections and transactions on SQLite and on PostgreSQL."""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock
+from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.pool import QueuePool, StaticPool
+
+from deskwork.errors import SpecError, needs_extra
+
+Mode = Literal["read", "write", "durable"]
+LOCK_WAIT = 120
+RECONNECT_FOR = 60
+STALLED_TRANSACTION = 5
+"""Seconds after which PostgreSQL ends the transaction of a frozen process, and so frees its locks."""
+SCHEMA = "deskwork"
+
+_SQLITE_FIXES = {
+    **dict.fromkeys(["SQLITE_CORRUPT", "SQLITE_NOTADB"], "restore the folder from a backup"),
+    "SQLITE_BUSY": "close the program that keeps the database locked",
+}
+
+
+class Sqlite:
+    writers = 1
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self.place = str(folder)
+        self._engine = create_engine("sqlite://", creator=self._open, poolclass=QueuePool if folder else StaticPool)
+
+    def _open(self) -> sqlite3.Connection:
+        if self._folder is None:
+            return sqlite3.connect(":memory:", check_same_thread=False)
+        self._folder.mkdir(parents=True, exist_ok=True)
+        connection = sqlite3.connect(self._folder / "runs.sqlite", timeout=LOCK_WAIT, check_same_thread=False)
+        # The switch to WAL does not wait for other processes, so they take turns.
+        with FileLock(self._folder / "open.lock"):
+            connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        return connection
+
+    @contextmanager
+    def transaction(self, mode: Mode) -> Iterator[Connection]:
+        with self._engine.connect() as db:
+            driver = db.connection.cursor()
+            if mode == "durable":
+                driver.execute("PRAGMA synchronous = FULL")
+            try:
+                with db.begin():
+                    driver.execute("BEGIN" if mode == "read" else "BEGIN IMMEDIATE")
+                    yield db
+            finally:
+                if mode == "durable" and not db.connection.driver_connection.in_transaction:  # type: ignore[union-attr]
+                    driver.execute("PRAGMA synchronous = NORMAL")
+
+    def fix(self, cause: BaseException | None) -> str:
+        name = getattr(cause, "sqlite_errorname", "")
+        return _SQLITE_FIXES.get(name, "check that the disk has room and can be written to")
+
+
+class Postgres:
+    writers = 4
+
+    def __init__(self, url: str) -> None:
+        with needs_extra("postgres", "DESKWORK_DATABASE_URL"):
+            import psycopg  # noqa: F401
+        try:
+            address = make_url(url)
+        except (ArgumentError, ValueError):
+            address = None
+        if address is None or address.get_backend_name() not in ("postgresql", "postgres"):
+            fix = "write it as postgresql://USER:PASSWORD@HOST:5432/DATABASE, or unset it to use SQLite"
+            raise SpecError("DESKWORK_DATABASE_URL is not the address of a PostgreSQL database", fix)
+        self.url = address.set(drivername="postgresql+psycopg")
+        self.place = address.set(query={}).render_as_string(hide_password=True)
+        self._engine = create_engine(self.url, pool_pre_ping=True, pool_size=8, connect_args={"connect_timeout": 10})
+        event.listen(self._engine, "connect", _set_up_session)
+        self._was_up = False
+
+    @contextmanager
+    def transaction(self, mode: Mode) -> Iterator[Connection]:
+        with self._connect() as db:
+            if mode == "read":
+                db.execution_options(isolation_level="REPEATABLE READ")
+            with db.begin():
+                yield db
+
+    def _connect(self) -> Connection:
+        """Sits out a restart, so that the result of a call made meanwhile is not lost. A wrong address fails at once."""
+        deadline = time.monotonic() + RECONNECT_FOR
+        while True:
+            try:
+                connection = self._engine.connect()
+            except OperationalError:
+                if not self._was_up or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.25)
+            else:
+                self._was_up = True
+                return connection
+
+    def fix(self, cause: BaseException | None) -> str:
+        return "check DESKWORK_DATABASE_URL, and that the database is running and has room"
+
+
+def _set_up_session(connection: Any, record: Any) -> None:
+    connection.execute(
+        f"SET search_path = {SCHEMA}; SET idle_in_transaction_session_timeout = '{STALLED_TRANSACTION}s';"
+        f"SET lock_timeout = '{LOCK_WAIT}s'; SET default_transaction_isolation = 'read committed'"
+    )
+    connection.commit()

@@ -1,0 +1,37 @@
+"""Brings a database up to this release's schema. Processes that start together take turns."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, inspect
+
+from deskwork.errors import StorageError
+from deskwork.store.backends import SCHEMA, Postgres, Sqlite
+from deskwork.store.sql import take_turns
+from deskwork.store.tables import REVISION
+
+
+def bring_up_to_date(backend: Sqlite | Postgres) -> None:
+    with backend.transaction("read") as db:
+        if _revision(db) == REVISION:
+            return
+    from alembic import command, config  # slow to import, and needed once per upgrade
+
+    with backend.transaction("write") as db:
+        take_turns(db, "schema")
+        if isinstance(backend, Postgres):
+            db.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
+            if not inspect(db).has_schema(SCHEMA):
+                db.exec_driver_sql(f"CREATE SCHEMA {SCHEMA}")
+        if (_revision(db) or "") > REVISION:
+            raise StorageError(
+                "the stored runs were written by a newer deskwork", "upgrade deskwork; nothing was changed"
+            )
+        settings = config.Config(attributes={"connection": db})
+        settings.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+        command.upgrade(settings, REVISION)
+
+
+def _revision(db: Connection) -> str | None:
+    if not inspect(db).has_table("deskwork_version"):
+        return None
+    return db.exec_driver_sql("SELECT version_num FROM deskwork_version").scalar()
