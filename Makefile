@@ -3,13 +3,13 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 export PYTHONDONTWRITEBYTECODE :=
 
-.PHONY: demo test lint postgres constraints
+.PHONY: demo test lint programs constraints
 
 demo: .venv/local.installed
 	test -d demo/report || $(BIN)/deskwork init demo/report --pack report
 	$(BIN)/deskwork -C demo/report run report
 
-test: lint postgres
+test: lint programs
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 lint: .venv/dev.installed
@@ -18,11 +18,15 @@ lint: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-# The tests start a server of their own, so they need only its programs.
-postgres:
-	@command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || { \
-		sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
-		$$sudo apt-get update -q && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qy postgresql; }
+# The tests start servers and a browser of their own, so they need only the programs.
+programs:
+	@missing=; \
+	command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing=postgresql; \
+	command -v redis-server >/dev/null || missing="$$missing redis-server"; \
+	command -v chromium >/dev/null || missing="$$missing chromium fonts-noto-cjk"; \
+	sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+	test -z "$$missing" || { \
+		$$sudo apt-get update -q && $$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qy $$missing; }
 
 # Pins every dependency again, at its latest version. It needs uv.
 constraints:

@@ -80,7 +80,8 @@ class Validator:
         for name, trigger in settings.triggers.items():
             with _under("triggers", name):
                 _known("flow", trigger.flow, flows, "flow")
-                _known("database", trigger.rows and trigger.rows.database, settings.databases, "rows", "database")
+                if trigger.rows:
+                    _known("database", trigger.rows.database, settings.databases, "rows", "database")
                 schema = flows[trigger.flow].input_schema
                 given = with_defaults({} if trigger.input is None else trigger.input, schema)
                 if trigger.cron and not trigger.batch and (fault := misfit(given, schema)):

@@ -93,7 +93,7 @@ class Postgres:
                 yield db
 
     def _connect(self) -> Connection:
-        """Sits out a restart, so that the result of a call made meanwhile is not lost. A wrong address fails at once."""
+        """Sits out a restart, so that the result of a call made meanwhile is kept. A wrong address fails at once."""
         deadline = time.monotonic() + RECONNECT_FOR
         while True:
             try:

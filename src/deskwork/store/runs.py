@@ -89,7 +89,7 @@ def definition(db: Connection, key: str) -> dict[str, Any]:
     return content
 
 
-def update(db: Connection, run_id: str, **columns: Any) -> None:
+def update(db: Connection, run_id: str, /, **columns: Any) -> None:
     db.execute(_UPDATE, {"run": run_id, **columns})
 
 
