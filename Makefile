@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 export PYTHONDONTWRITEBYTECODE :=
 
-.PHONY: demo test lint programs constraints
+.PHONY: demo test lint bench programs constraints
 
 demo: .venv/local.installed
 	test -d demo/report || $(BIN)/deskwork init demo/report --pack report
@@ -17,6 +17,9 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+bench: .venv/dev.installed programs
+	$(BIN)/python -m benchmarks
 
 # The tests start servers and a browser of their own, so they need only the programs.
 programs:

@@ -56,6 +56,11 @@ class Command:
         self._folder = TemporaryDirectory()
         self.process = fork(_main, list(map(str, words)), self._folder.name, first, env or {})
 
+    def printed(self, stream=1):
+        """So far."""
+        file = Path(self._folder.name, str(stream))
+        return file.read_text("utf-8") if file.exists() else ""
+
     def end(self):
         with self._folder as folder:
             ended = Ended(wait(self.process), *(Path(folder, name).read_text("utf-8") for name in "12"))

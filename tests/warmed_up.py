@@ -29,6 +29,7 @@ for name in (
         "xlsxwriter",
     ),
     *("deskwork.cli", "deskwork.cli.live", "deskwork.runs.batch", "deskwork.runs.export", "deskwork.runs.inspection"),
+    *("deskwork.server.process", "deskwork.server.app", "uvicorn"),
 ):
     import_module(name)
 

@@ -6,6 +6,7 @@ import re
 import shlex
 import sys
 from dataclasses import dataclass, field, replace
+from getpass import getuser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TextIO
 
@@ -37,6 +38,13 @@ class Session:
     @property
     def root(self) -> Path:
         return self.typed_in / self.folder
+
+    @property
+    def user(self) -> str | None:
+        try:
+            return getuser()
+        except (KeyError, OSError):  # a container's user may have no name
+            return None
 
     def use_json(self, wanted: bool) -> bool:
         if wanted and self.json_out is None:

@@ -1,7 +1,7 @@
 """Runs, reviews and traces as text for a terminal."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import indent
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ from deskwork.cli.app import session
 if TYPE_CHECKING:
     from deskwork.state.findings import Finding
     from deskwork.state.run import Review, Run
+    from deskwork.store.stats import Figures, Stats
 
 LONGEST_VALUE = 4000
 
@@ -23,6 +24,32 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
         for row in [header, *rows]
     )
     return "\n".join("  ".join(row).rstrip() for row in padded)
+
+
+def moment(at: str) -> str:
+    return at[:19].replace("T", " ")
+
+
+def stats(found: "Stats") -> str:
+    shared = {"success": "{success_rate:.0%}", "no person": "{unattended_rate:.0%}", "first draft": "{pass_rate:.0%}"}
+    shared |= {"send-backs": "{send_backs}", "mean s": "{seconds:.1f}", "tokens": "{tokens:,}", "cost": "{cost:.4f}"}
+    waiting = {"spot checks": "{spot_check_rate:.0%}", "queued": "{queued}", "reviews": "{open_reviews}"}
+    parts = [
+        ("flow", found.flows, {"runs": "{ended}"} | shared | waiting),
+        ("agent", found.agents, {"tasks": "{ended}"} | shared),
+    ]
+    tables = [
+        table([kind, *columns], [[name, *_cells(figures, columns.values())] for name, figures in named.items()])
+        for kind, named, columns in parts
+        if named
+    ]
+    queues = [[name, str(depth)] for name, depth in found.queues.items()]
+    return "\n\n".join([*tables, *([table(["queue", "waiting"], queues)] if queues else [])])
+
+
+def _cells(figures: "Figures", formats: Iterable[str]) -> Iterator[str]:
+    known = figures.model_dump(exclude_none=True)
+    return (form.format(**known) if form.strip("{}").partition(":")[0] in known else "-" for form in formats)
 
 
 def value(shown: Any) -> str:
@@ -40,8 +67,9 @@ def finding(found: "Finding") -> str:
 
 def review(waiting: "Review") -> str:
     who = f", for {waiting.assignee}" if waiting.assignee else ""
-    lines = [f"Step {waiting.step} of run {waiting.run_id} needs a person ({waiting.reason}{who})", waiting.question]
-    shown = {"Evidence": waiting.show if waiting.reason == "approval" else None, "Value": waiting.value}
+    about = f"Step {waiting.step} of run" if waiting.step else "Run"
+    lines = [f"{about} {waiting.run_id} needs a person ({waiting.reason}{who})", waiting.question]
+    shown = {"Evidence": waiting.show if waiting.reason in ("approval", "spot_check") else None, "Value": waiting.value}
     lines += [f"{title}:\n{indent(value(part), '  ')}" for title, part in shown.items() if part is not None]
     if waiting.findings:
         lines += ["Findings:", *(f"  {finding(found)}" for found in waiting.findings)]

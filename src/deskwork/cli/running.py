@@ -1,7 +1,6 @@
 """The commands that start, continue and show runs."""
 
 from collections.abc import Callable
-from getpass import getuser
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -82,14 +81,7 @@ def resume(
     if chosen:
         decision = {"type": chosen[0], "value": session.json_argument("--edit", edit), "note": note, "review": review}
     team = session.team_for_stored_runs()
-    _watched(lambda see: team.resume(run_id, decision, by=_user(), on_event=see))
-
-
-def _user() -> str | None:
-    try:
-        return getuser()
-    except (KeyError, OSError):  # a container's user may have no name
-        return None
+    _watched(lambda see: team.resume(run_id, decision, by=session.user, on_event=see))
 
 
 @app.command()
@@ -126,9 +118,7 @@ def show(run_id: RunId, as_json: Json = False) -> None:
 def runs(limit: Annotated[int, typer.Option(min=1, help="How many.")] = 100, as_json: Json = False) -> None:
     """List the latest runs, newest first."""
     found = session.team_for_stored_runs().runs(limit=limit)
-    rows = [
-        [run.run_id, run.flow, run.status, run.started_at[:19].replace("T", " "), str(run.usage.calls)] for run in found
-    ]
+    rows = [[run.run_id, run.flow, run.status, describe.moment(run.started_at), str(run.usage.calls)] for run in found]
     listing = describe.table(["run", "flow", "status", "started (UTC)", "calls"], rows) if rows else "No runs yet."
     session.print([run.model_dump() for run in found], listing)
 
@@ -144,4 +134,5 @@ def reviews(as_json: Json = False) -> None:
 @app.command()
 def cancel(run_id: RunId, as_json: Json = False) -> None:
     """Stop a run, in whichever process it is."""
-    session.print(session.team_for_stored_runs().cancel(run_id).model_dump(), f"Run {run_id} is cancelled.")
+    cancelled = session.team_for_stored_runs().cancel(run_id, by=session.user)
+    session.print(cancelled.model_dump(), f"Run {run_id} is cancelled.")

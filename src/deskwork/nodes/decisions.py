@@ -17,7 +17,14 @@ _KEYS = ("type", "value", "note", "review")
 
 
 def decide(
-    db: Connection, desk: Desk, run_id: str, given: Any, by: str | None, seen: Collection[str] | None = None
+    db: Connection,
+    desk: Desk,
+    run_id: str,
+    given: Any,
+    by: str | None,
+    seen: Collection[str] | None = None,
+    *,
+    remote: bool = False,
 ) -> None:
     """`seen` are the reviews that the person was shown, if that is known: a decision never lands on a newer one."""
     given = _well_formed(given)
@@ -28,6 +35,8 @@ def decide(
     decision = Decision(type=given["type"], note=secrets.scrub(given.get("note") or None), by=by)
     if given["type"] == "edit":
         decision["value"] = secrets.scrub(given["value"])
+        if remote:
+            decision["remote"] = True
     reviews.decide(db, run, review, decision)
 
 

@@ -95,5 +95,5 @@ class Shift:
         return frozenset(() if self.run.options.get("remote") else strings_in(self.run.input))
 
     def person_wrote(self, text: str) -> bool:
-        edits = (decision.get("value") for decision in self.decisions.by_key.values())
+        edits = (decision.get("value") for decision in self.decisions.by_key.values() if not decision.get("remote"))
         return text in self._typed_by_user or text in strings_in(list(edits))

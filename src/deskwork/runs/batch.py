@@ -5,15 +5,18 @@ import sqlite3
 from collections import deque
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+from sqlalchemy import Connection
+
 from deskwork.errors import InputError
 from deskwork.loop import in_thread
 from deskwork.nodes.starting import start
+from deskwork.runs.submitting import Order, ordered_run
 from deskwork.runs.team import Team
 from deskwork.spec.base import spec_errors
 from deskwork.spec.budget import Budget
@@ -76,6 +79,33 @@ class Batch:
             for task in window:
                 task.cancel()
             await asyncio.gather(*window, return_exceptions=True)
+
+    async def submit(self, rows: Iterator[Row], order: Order) -> list[str | InputError]:
+        """Leaves the rows to workers. Gives each one's run id, or why it has none."""
+        named, outcomes = self._with_run_ids(rows), list[str | InputError]()
+
+        def store(db: Connection, chunk: list[tuple[Row, str]]) -> list[str | InputError]:
+            options = self._options | order.options
+            return [self._submit(db, row, replace(order, run_id=run_id, options=options)) for row, run_id in chunk]
+
+        while chunk := await in_thread(lambda: list(islice(named, 50))):
+            outcomes += await self.team._desk.store.write(store, chunk)
+        return outcomes
+
+    def _submit(self, db: Connection, row: Row, order: Order) -> str | InputError:
+        if isinstance(row, InputError):
+            return row
+        try:
+            new = ordered_run(self.team._desk, self._definition, row, order)
+        except InputError as error:
+            return error
+        if runs.was_pruned(db, new.id):
+            return new.id
+        run = runs.create(db, new, self._definition.stored)
+        if run.status == "queued" and run.queue is None:  # an earlier batch ran out of budget before it
+            budget = {key: order.options.get(key) for key in ("batch", "batch_budget")}
+            runs.update(db, run.id, queue=new.queue, options=run.options | budget)
+        return run.id
 
     def _with_run_ids(self, rows: Iterator[Row]) -> Iterator[tuple[Row, str]]:
         """A row is known by its content and its count among identical rows, so the file can be sorted or added to."""

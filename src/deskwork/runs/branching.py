@@ -17,6 +17,7 @@ def branch(db: Connection, recording: Recording, definition: Definition, step: s
     kept = _kept(recording.steps, definition, step)
     original = recording.run
     run.options = original.options | run.options
+    run.options.pop("callback_url", None)  # whoever gave it did not ask for this run
     run.options.update({"replay_of": original.id, "first_run": original.options.get("first_run", original.id)})
     stored = runs.create(db, run, definition.stored)
     runs.add_steps(db, run.id, enumerate(record.model_dump(exclude_defaults=True) for record in kept.values()))

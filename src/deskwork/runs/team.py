@@ -199,6 +199,22 @@ class Team:
         With `from_step` it gives a new run instead, in which that step and those after it are live.
         A `Path` in place of the id names a record that `deskwork sample` wrote.
         """
+        if from_step is not None:
+            return await self._runner.advance(await self._branch(run_id, from_step), on_event)
+        store, recording, definition = await self._recorded(run_id)
+        difference = await first_difference(self._runner, recording, definition, on_event)
+        return (await store.read(views.run, recording.run.id)).model_copy(update={"difference": difference})
+
+    async def _branch(self, run_id: str | Path, step: str, order: Order | None = None) -> runs.RunRecord:
+        """With an `order`, the new run is left to workers."""
+        _, recording, definition = await self._recorded(run_id)
+        run = new_run(self._desk, definition, recording.run.input, recording.run.seed)
+        if order:
+            run.queue, run.started_by = definition.main.queue, order.by
+        return await self._desk.store.write(branch, recording, definition, step, run)
+
+    async def _recorded(self, run_id: str | Path) -> tuple[Store, Recording, Definition]:
+        """A run's record, with its flow as that is today."""
         store, run_id = await open_record(run_id) if isinstance(run_id, Path) else (self._desk.store, run_id)
         recording = await store.read(Recording.read, run_id)
         original = recording.run
@@ -208,12 +224,7 @@ class Team:
             definition = self._define(original.flow)
         else:
             raise SpecError(f"run {run_id} is of flow {original.flow!r}, which the project no longer has")
-        if from_step is None:
-            difference = await first_difference(self._runner, recording, definition, on_event)
-            return (await store.read(views.run, run_id)).model_copy(update={"difference": difference})
-        run = new_run(self._desk, definition, original.input, original.seed)
-        branched = await self._desk.store.write(branch, recording, definition, from_step, run)
-        return await self._runner.advance(branched, on_event)
+        return store, recording, definition
 
     async def acancel(self, run_id: str, *, by: str | None = None) -> Run:
         """Stops a run, in whichever process it is. It makes no further call."""

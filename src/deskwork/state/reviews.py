@@ -41,6 +41,8 @@ class Question(Details):
 class Decision(TypedDict):
     type: DecisionType
     value: NotRequired[Any]
+    remote: NotRequired[bool]
+    """The value came over HTTP, so a file that it names is read only inside granted folders."""
     note: str | None
     by: str | None
 

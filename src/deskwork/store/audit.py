@@ -18,7 +18,7 @@ class AuditEntry(BaseModel):
     details: dict[str, Any]
 
 
-def note(db: Connection, by: str | None, action: str, run_id: str | None = None, **details: Any) -> None:
+def note(db: Connection, by: str | None, action: str, run_id: str | None = None, /, **details: Any) -> None:
     db.execute(audit.insert(), {"at": now(), "by": by, "action": action, "run_id": run_id, "details": plain(details)})
 
 

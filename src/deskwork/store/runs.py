@@ -63,11 +63,15 @@ def create(db: Connection, run: RunRecord, definition: dict[str, Any]) -> RunRec
     run.definition = digest(str(definition))  # as text, because the order of steps counts
     if not insert_new(db, runs, vars(run)):
         return get(db, run.id)
-    if db.execute(_PRUNED, {"run": run.id}).first():
+    if was_pruned(db, run.id):
         raise Pruned(f"run {run.id} has already been made, and its record has been pruned", "use another id")
     insert_new(db, definitions, {"digest": run.definition, "content": definition})
     events.add(db, run.id, {"type": "run", "status": run.status})
     return run
+
+
+def was_pruned(db: Connection, run_id: str) -> bool:
+    return db.execute(_PRUNED, {"run": run_id}).first() is not None
 
 
 def find(db: Connection, run_id: str, *, lock: bool = False) -> RunRecord | None:

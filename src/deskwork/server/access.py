@@ -1,0 +1,78 @@
+"""Who is calling, and what their roles let them do."""
+
+import hmac
+import os
+
+from sqlalchemy import ColumnElement, Connection, false, or_, select
+
+from deskwork.errors import DeskworkError
+from deskwork.store import tokens
+from deskwork.store.database import Store
+from deskwork.store.sql import take_turns
+from deskwork.store.tables import reviews, runs
+from deskwork.store.tokens import EVERY_ASSIGNEE, FROM_ENVIRONMENT, Role, Token
+
+
+class Unauthorized(DeskworkError):
+    """There is no token, or it is unknown or revoked."""
+
+
+class Forbidden(DeskworkError):
+    """The token's roles do not allow it."""
+
+
+class Caller(Token):
+    def has(self, *roles: Role) -> bool:
+        return any(role in self.roles for role in ("administrator", *roles))
+
+    def require(self, *roles: Role) -> None:
+        if not self.has(*roles):
+            needed = " or ".join([*roles, "administrator"])
+            raise Forbidden(f"this needs the role {needed}, which {self.name!r} does not have")
+
+    @property
+    def reviews_all(self) -> bool:
+        return self.has() or EVERY_ASSIGNEE in self.assignees
+
+    def may_decide(self, assignee: str | None) -> bool:
+        return self.reviews_all or assignee in self.assignees
+
+    @property
+    def visible_assignees(self) -> list[str] | None:
+        """None if it may see every review."""
+        return None if self.reviews_all or self.has("viewer") else self.assignees
+
+    @property
+    def visible_runs(self) -> list[ColumnElement[bool]]:
+        """A submitter sees the runs that it started, and a reviewer those that have asked one of its assignees."""
+        if self.has("viewer"):
+            return []
+        theirs = [] if self.reviews_all else [reviews.c.assignee.in_(self.assignees)]
+        started = runs.c.started_by == self.name if self.has("submitter") else false()
+        asked = runs.c.id.in_(select(reviews.c.run_id).where(*theirs)) if self.has("reviewer") else false()
+        return [or_(started, asked)]
+
+
+async def identify(store: Store, secret: str | None) -> Caller:
+    if not secret:
+        raise Unauthorized("this needs a token", "send it as `Authorization: Bearer TOKEN`")
+    if (own := _from_environment()) and hmac.compare_digest(tokens.digest(secret), tokens.digest(own)):
+        return Caller(name=FROM_ENVIRONMENT, roles=["administrator"])
+    if token := await store.browse(tokens.find, secret):
+        return Caller(**vars(token))
+    raise Unauthorized("the token is unknown or revoked", "an administrator makes one with `deskwork token create`")
+
+
+def first_token(db: Connection) -> str | None:
+    """An administrator's, made if nobody could get in otherwise."""
+    take_turns(db, "tokens")
+    known = tokens.listed(db)
+    if _from_environment() or any(not token.revoked_at for token in known):
+        return None
+    names = ["admin", *(f"admin-{number}" for number in range(2, len(known) + 2))]
+    name = next(name for name in names if all(token.name != name for token in known))
+    return tokens.create(db, name, ["administrator"], [], None)
+
+
+def _from_environment() -> str:
+    return os.environ.get(FROM_ENVIRONMENT, "").strip()

@@ -1,0 +1,30 @@
+"""The web application."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+
+from fastapi import FastAPI
+
+from deskwork.runs.team import Team
+from deskwork.server.api import hooks, monitoring, reviews, runs, starting
+from deskwork.server.api.errors import explain_errors
+from deskwork.server.api.gate import BodyLimit
+
+
+def create_app(team: Team, is_stopping: Callable[[], bool] = lambda: False) -> FastAPI:
+    """`is_stopping` tells streams of events to end."""
+    # FastAPI's own pages of docs load scripts from the internet.
+    app = FastAPI(title="deskwork", version=version("deskwork"), docs_url=None, redoc_url=None)
+    app.state.team, app.state.is_stopping = team, is_stopping
+    app.add_middleware(BodyLimit, limits=team._desk.settings.server)
+    explain_errors(app)
+    for router in (
+        starting.router,
+        runs.router,
+        reviews.router,
+        monitoring.router,
+        monitoring.open_router,
+        hooks.router,
+    ):
+        app.include_router(router)
+    return app

@@ -1,0 +1,33 @@
+"""What has to be done around runs. Every server and worker takes part, and the database lets only one do each thing."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from deskwork.nodes.desk import Desk
+from deskwork.server.chores.alerts import check_alerts
+from deskwork.server.chores.courier import Courier
+from deskwork.server.chores.ended_runs import wrap_up
+from deskwork.server.chores.open_reviews import announce, enforce_deadlines
+from deskwork.server.repeating import every
+from deskwork.server.spans import Spans
+
+
+async def do_chores(desk: Desk) -> None:
+    """Until it is cancelled."""
+    spans, courier = Spans.from_environment(desk), Courier(desk)
+    chores: list[tuple[float, str, Callable[[], Awaitable[bool | None]]]] = [
+        (0.3, "ended runs", partial(wrap_up, desk, spans)),
+        (0.3, "deliveries", courier.send_due),
+        (1, "deadlines", partial(enforce_deadlines, desk)),
+    ]
+    if desk.settings.assignees:
+        chores.append((1, "notifications", partial(announce, desk)))
+    if desk.settings.alerts:
+        chores.append((5, "alerts", partial(check_alerts, desk.store, desk.settings.alerts)))
+    try:
+        await asyncio.gather(*(every(*chore) for chore in chores))
+    finally:
+        await courier.close()
+        if spans:
+            await spans.close()

@@ -1,0 +1,90 @@
+"""Sends what is stored in `deliveries`, again and again until it arrives."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from sqlalchemy import Connection
+
+from deskwork.errors import DeskworkError, InputError, StorageError
+from deskwork.nodes.desk import Desk
+from deskwork.runs.submitting import check_callback
+from deskwork.server.logs import log
+from deskwork.server.own_calls import call_tool
+from deskwork.server.signing import signer
+from deskwork.store import audit, deliveries
+from deskwork.store.deliveries import Delivery
+from deskwork.tools.builtin.web.exchange import exchange, request
+
+IN_FLIGHT = 20
+TIMEOUT = 20
+NOTIFICATION_ATTEMPTS = 20
+"""About nine hours. A callback has no limit."""
+
+
+class Courier:
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._sending: set[asyncio.Task[None]] = set()
+
+    async def send_due(self) -> bool:
+        if len(self._sending) >= IN_FLIGHT:
+            await asyncio.wait(self._sending, return_when=asyncio.FIRST_COMPLETED)
+        room = IN_FLIGHT - len(self._sending)
+        if not await self._desk.store.read(deliveries.any_due):
+            return False
+        claimed = await self._desk.store.write(deliveries.claim, room)
+        for delivery in claimed:
+            task = asyncio.create_task(self._deliver(delivery))
+            self._sending.add(task)
+            task.add_done_callback(self._sending.discard)
+        return len(claimed) == room
+
+    async def close(self) -> None:
+        if self._sending:
+            await asyncio.wait(self._sending, timeout=2)
+
+    async def _deliver(self, delivery: Delivery) -> None:
+        fault: Exception | None = None
+        try:
+            async with asyncio.timeout(TIMEOUT):
+                if "url" in delivery.content:
+                    await self._call_back(delivery)
+                else:
+                    await call_tool(self._desk, "notify", delivery.content)
+        except TimeoutError:
+            fault = DeskworkError(f"no answer came within {TIMEOUT} s")
+        except Exception as error:
+            fault = error
+        try:
+            await self._desk.store.write(self._settle, delivery, fault)
+        except StorageError as error:
+            log.warning("a delivery will be sent again: %s", error.cause)
+
+    async def _call_back(self, delivery: Delivery) -> None:
+        allowed, url, body = self._desk.settings.callbacks, delivery.content["url"], delivery.content["body"].encode()
+        check_callback(url, allowed)
+        assert allowed
+        sent_at = datetime.now(UTC)
+        headers = {
+            "Content-Type": "application/json",
+            "webhook-id": delivery.id,
+            "webhook-timestamp": str(int(sent_at.timestamp())),
+            "webhook-signature": signer(allowed.secret_env).sign(delivery.id, sent_at, body),
+        }
+        reply = await exchange(request("POST", url, headers, content=body), "the callback's host")
+        if not 200 <= reply.status < 300:
+            raise (InputError if reply.status == 410 else DeskworkError)(f"the callback got HTTP {reply.status}")
+
+    def _settle(self, db: Connection, delivery: Delivery, fault: Exception | None) -> None:
+        """An InputError will not pass: the host is no longer allowed, or has said that it wants no more."""
+        channel = delivery.content.get("channel")
+        hopeless = isinstance(fault, InputError) or (channel and delivery.attempts + 1 >= NOTIFICATION_ATTEMPTS)
+        if fault:
+            about = {"run_id": delivery.run_id, "channel": channel, "attempt": delivery.attempts + 1}
+            log.warning("not delivered: %s", fault, extra={"about": about})
+        if fault and not hopeless:
+            deliveries.put_off(db, delivery)
+            return
+        deliveries.remove(db, delivery)
+        if fault:
+            audit.note(db, None, "undelivered", delivery.run_id, channel=channel, reason=str(fault))

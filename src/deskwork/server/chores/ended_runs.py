@@ -1,0 +1,46 @@
+"""What follows the end of a run: its tally, its callback, perhaps a spot check, and its spans."""
+
+from sqlalchemy import Connection, select
+
+from deskwork.nodes.desk import Desk
+from deskwork.server.spans import Spans
+from deskwork.state.plain import digest
+from deskwork.state.reviews import Details, question
+from deskwork.store import deliveries, reviews, runs, tables, tallies, views
+from deskwork.store.runs import RunRecord
+
+AT_ONCE = 20
+_WAITING = select(tables.runs.c.id).where(tables.runs.c.to_wrap_up.is_(True)).limit(AT_ONCE)
+
+
+async def wrap_up(desk: Desk, spans: Spans | None) -> bool:
+    if not await desk.store.read(lambda db: db.scalar(_WAITING)):
+        return False
+    names = await desk.store.write(_wrap_up_some, desk)
+    if spans:
+        for name in names:
+            await desk.store.read(spans.export, name)
+    return len(names) == AT_ONCE
+
+
+def _wrap_up_some(db: Connection, desk: Desk) -> list[str]:
+    names = list(db.scalars(_WAITING.with_for_update(skip_locked=True)))
+    for name in names:
+        run = runs.get(db, name)
+        tallies.tally(db, run)
+        if url := run.options.get("callback_url"):
+            deliveries.add(db, {"url": url, "body": views.run(db, name).model_dump_json()}, name)
+        if run.status == "succeeded" and not run.options.get("own_flow"):
+            _spot_check(db, desk, run)
+        runs.update(db, name, to_wrap_up=None)
+    return names
+
+
+def _spot_check(db: Connection, desk: Desk, run: RunRecord) -> None:
+    flow = desk.definition_of(db, run).main
+    drawn = int(digest(["spot check", run.id, run.started_at])[:8], 16) / 16**8
+    if drawn < flow.spot_check and not reviews.of_run(db, run.id):
+        text = "This run finished without a person. Is its result right?"
+        reviews.ask(
+            db, run.id, "", question("", "spot_check", text, run.output, Details(show=run.input)), flow.assignee
+        )

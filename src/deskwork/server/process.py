@@ -1,0 +1,128 @@
+"""The life of `deskwork serve` and `deskwork worker`, from start to graceful stop."""
+
+import asyncio
+import signal
+import socket
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Collection, Coroutine
+from contextlib import asynccontextmanager, nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from deskwork.errors import InputError, needs_extra
+from deskwork.loop import in_thread, run_sync
+from deskwork.runs.team import Team
+from deskwork.state.secrets import Secrets
+from deskwork.store import marks
+
+with needs_extra("server", "serving and working"):
+    from deskwork.server.access import first_token
+    from deskwork.server.chores import do_chores
+    from deskwork.server.logs import log_as_json
+    from deskwork.server.signing import signer
+    from deskwork.server.triggers import check_triggers, listen
+    from deskwork.server.worker import Worker
+
+
+@dataclass
+class Work:
+    queues: Collection[str] | None
+    concurrency: int | None
+    grace: float
+
+
+@dataclass
+class Stop:
+    """The first signal asks for a graceful stop, and the second cuts that short."""
+
+    asked: threading.Event = field(default_factory=threading.Event)
+    hurried: threading.Event = field(default_factory=threading.Event)
+
+    def __post_init__(self) -> None:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: (self.hurried if self.asked.is_set() else self.asked).set())
+
+
+def work(team: Team, wanted: Work) -> None:
+    _prepare(team)
+    run_sync(_behind_the_scenes(team, wanted, Stop(), with_triggers=False))
+
+
+def serve(team: Team, host: str, port: int, wanted: Work | None, ready: Callable[[str, str | None], None]) -> None:
+    """`ready` is given the address and, if one had to be made, an administrator's token."""
+    import uvicorn
+
+    from deskwork.server.app import create_app
+
+    check_triggers(team)
+    listener = _bind(host, port)
+    url = team._desk.url or _address(host, listener.getsockname()[1])
+    team._desk = replace(team._desk, url=url)
+    _prepare(team)
+    stop, store = Stop(), team._desk.store
+    app = create_app(team, stop.asked.is_set)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5, server_header=False))
+    run_sync(store.write(marks.put, *marks.SERVER_URL, url))
+    # A loop of its own, so that a tool that blocks the runs' loop does not silence the API.
+    answering = threading.Thread(target=server.run, args=([listener],), name="deskwork-http", daemon=True)
+    sys.setswitchinterval(0.001)  # each hop between threads waits this long for busy runs to let go of the GIL
+    answering.start()
+    ready(url, run_sync(store.write(first_token)))
+    try:
+        run_sync(_behind_the_scenes(team, wanted, stop, with_triggers=True))
+    finally:
+        server.should_exit = True
+        answering.join()
+
+
+def _prepare(team: Team) -> None:
+    desk = team._desk
+    if desk.settings.callbacks:
+        signer(desk.settings.callbacks.secret_env)
+    run_sync(desk.store.read(lambda db: None))  # a database that is down or newer is refused here, in plain words
+    steps = [step for flow in team.flows.values() for step in flow.steps.values()]
+    granted = [name for holder in (desk.settings, *team.agents.values(), *steps) for name in holder.secrets]
+    log_as_json(Secrets(desk.key_variables, granted))
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        cause = f"cannot listen on {host}, port {port}: {error.strerror}"
+        raise InputError(cause, "choose another with --port or --host") from None
+
+
+def _address(host: str, port: int) -> str:
+    name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}"
+
+
+async def _behind_the_scenes(team: Team, wanted: Work | None, stop: Stop, *, with_triggers: bool) -> None:
+    async with (
+        _running(do_chores(team._desk)),
+        _working(team, wanted, stop) if wanted else nullcontext(),
+        _running(listen(team)) if with_triggers else nullcontext(),
+    ):
+        await in_thread(stop.asked.wait)
+
+
+@asynccontextmanager
+async def _running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
+    task = asyncio.create_task(work)
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task], timeout=10)
+
+
+@asynccontextmanager
+async def _working(team: Team, wanted: Work, stop: Stop) -> AsyncIterator[None]:
+    worker = Worker(team, wanted.queues, wanted.concurrency or team._desk.settings.limits.concurrency)
+    await worker.start()
+    try:
+        yield
+    finally:
+        await worker.stop(in_thread(lambda: stop.hurried.wait(wanted.grace)))

@@ -1,0 +1,184 @@
+"""All that a caller can do, with their roles checked. The API and the workbench are thin layers over this."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, select
+
+from deskwork.errors import DecisionError, InputError, NotFound, nearest
+from deskwork.loop import in_thread, on_background_loop
+from deskwork.nodes.decisions import decide
+from deskwork.runs.batch import Batch, Row
+from deskwork.runs.submitting import Order, leave_to_workers, settled, submit
+from deskwork.runs.team import Team
+from deskwork.server.access import Caller, Forbidden
+from deskwork.spec.flow import Flow
+from deskwork.state.plain import digest
+from deskwork.state.run import Review, Run
+from deskwork.store import audit, events, listing, reviews, runs, stats, tables, views
+from deskwork.store.audit import AuditEntry
+from deskwork.store.database import Store
+from deskwork.store.listing import Page, ReviewFilter, RunFilter, RunSummary
+from deskwork.store.reviews import ReviewRecord
+from deskwork.store.runs import Options
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Service:
+    team: Team
+    caller: Caller
+
+    @property
+    def store(self) -> Store:
+        return self.team._desk.store
+
+    def flow(self, name: str) -> Flow:
+        if name not in self.team.flows:
+            raise NotFound(f"there is no flow {name!r}", nearest(name, self.team.flows))
+        return self.team.flows[name]
+
+    def run_id_for(self, idempotency_key: str | None) -> str | None:
+        """Each token has keys of its own, so one caller cannot get another's run."""
+        return f"key-{digest([self.caller.name, idempotency_key])}" if idempotency_key else None
+
+    def _own(self, order: Order, options: Options | None = None) -> Order:
+        return replace(order, by=self.caller.name, options=order.options | (options or {}) | {"remote": True})
+
+    async def submit(self, flow: str, given: Any, order: Order) -> Run:
+        self.caller.require("submitter")
+        stored = await submit(self.team._desk, self.team._define(self.flow(flow).name), given, self._own(order))
+        return await self.team.aget(stored.id)
+
+    async def submit_batch(
+        self, flow: str, file: Path, rows: Iterator[Row], budget: Any = None
+    ) -> list[str | InputError]:
+        """For each row, its run's id or why it has none. As with `deskwork batch`, no row is ever run twice."""
+        self.caller.require("submitter")
+        return await Batch(self.team, self.flow(flow).name, file, budget).submit(rows, self._own(Order()))
+
+    async def ask_agent(self, name: str, task: str | None, given: Any, order: Order) -> Run:
+        self.caller.require("submitter")
+        if name not in self.team.agents:
+            raise NotFound(f"there is no agent {name!r}", nearest(name, self.team.agents))
+        agent = self.team.agents[name]
+        if agent.tools and not self.caller.has():
+            cause = f"agent {name!r} has tools, and outside a flow no `bind` or approval guards them"
+            raise Forbidden(cause, "call it through a flow, or as an administrator")
+        steps: dict[str, Any] = {name: {"agent": name, "task": task, "input": "${{ input }}"}}
+        flow = Flow(name=f"agent-{name}"[:100], steps=steps, output=f"${{{{ steps['{name}'] }}}}")
+        definition = await in_thread(lambda: self.team._define(flow))
+        stored = await submit(self.team._desk, definition, given, self._own(order, {"own_flow": True}))
+        return await self.team.aget(stored.id)
+
+    async def settled(self, run: Run, seconds: float) -> Run:
+        """The run once it has ended or needs a person, or as it is after that time."""
+        if seconds:
+            await settled(self.store, run.run_id, seconds)
+            return await self.team.aget(run.run_id)
+        return run
+
+    async def view(self, read: Callable[[Connection, str], T], run_id: str) -> T:
+        """Reads something of a run that the caller may see."""
+
+        def checked(db: Connection) -> T:
+            self._check_visible(db, run_id)
+            return read(db, run_id)
+
+        return await self.store.browse(checked)
+
+    def _check_visible(self, db: Connection, run_id: str) -> None:
+        found = select(tables.runs.c.id).where(tables.runs.c.id == run_id)
+        if db.scalar(found) is None:
+            raise NotFound(f"there is no run {run_id!r}")
+        if (allowed := self.caller.visible_runs) and db.scalar(found.where(*allowed)) is None:
+            raise Forbidden(f"run {run_id} was not started by {self.caller.name!r}, and has no review for them")
+
+    async def run(self, run_id: str) -> Run:
+        return await self.view(views.run, run_id)
+
+    async def runs(self, wanted: RunFilter) -> Page[RunSummary]:
+        return await self.store.browse(listing.page_of_runs, wanted, self.caller.visible_runs)
+
+    async def trace(self, run_id: str) -> list[dict[str, Any]]:
+        self.caller.require("viewer", "reviewer")
+        return await self.view(views.trace, run_id)
+
+    async def events(self, run_id: str, after: int, limit: int = 500) -> tuple[list[dict[str, Any]], bool]:
+        """Also says whether these are its last."""
+
+        def read(db: Connection, run_id: str) -> tuple[list[dict[str, Any]], bool]:
+            happened = events.after(db, run_id, after, limit)
+            ended_at = db.scalar(select(tables.runs.c.ended_at).where(tables.runs.c.id == run_id))
+            return happened, ended_at is not None and len(happened) < limit
+
+        return await self.view(read, run_id)
+
+    async def cancel(self, run_id: str) -> Run:
+        self.caller.require("submitter")
+        if (await self.view(runs.get, run_id)).started_by != self.caller.name and not self.caller.has():
+            raise Forbidden(f"run {run_id} was not started by {self.caller.name!r}", "ask an administrator")
+        return await self.team.acancel(run_id, by=self.caller.name)
+
+    async def resume(self, run_id: str) -> Run:
+        """Hands a run that failed, or whose process died, to the workers."""
+        self.caller.require()
+
+        def reopen(db: Connection) -> None:
+            runs.reopen(db, run_id, self.caller.name)
+            leave_to_workers(db, self.team._desk, run_id)
+
+        await self.store.write(reopen)
+        return await self.team.aget(run_id)
+
+    async def replay(self, run_id: str) -> Run:
+        self.caller.require("viewer")
+        return await on_background_loop(self.team.areplay(run_id))
+
+    async def rerun(self, run_id: str, from_step: str) -> Run:
+        """A new run, which is live from that step on."""
+        self.caller.require()
+        return await self.team.aget((await self.team._branch(run_id, from_step, self._own(Order()))).id)
+
+    async def reviews(self, wanted: ReviewFilter) -> Page[Review]:
+        self.caller.require("viewer", "reviewer")
+        return await self.store.browse(listing.page_of_reviews, wanted, self.caller.visible_assignees)
+
+    async def review(self, review_id: str) -> ReviewRecord:
+        """Open or not."""
+        self.caller.require("viewer", "reviewer")
+        review = await self.store.browse(reviews.get, review_id)
+        if not self.caller.has("viewer"):
+            self._check_assignee(review)
+        return review
+
+    async def decide(self, review_id: str, decision: dict[str, Any]) -> Run:
+        self.caller.require("reviewer")
+        if decision.get("review") not in (None, review_id):
+            raise DecisionError("`review` names another review than the address does", "leave it out")
+
+        def record(db: Connection) -> str:
+            run_id = reviews.get(db, review_id).run_id
+            leave_to_workers(db, self.team._desk, run_id)
+            self._check_assignee(reviews.get(db, review_id))  # read again under the lock, as it may have escalated
+            decide(db, self.team._desk, run_id, decision | {"review": review_id}, self.caller.name, remote=True)
+            return run_id
+
+        return await self.team.aget(await self.store.write_durably(record))
+
+    def _check_assignee(self, review: ReviewRecord) -> None:
+        if not self.caller.may_decide(review.assignee):
+            whose = repr(review.assignee) if review.assignee else "administrators"
+            raise Forbidden(f"review {review.id} is for {whose}, and {self.caller.name!r} does not review for them")
+
+    async def stats(self, since: str | None) -> stats.Stats:
+        self.caller.require("viewer")
+        return await self.store.browse(stats.stats, since)
+
+    async def audit(self, limit: int, before: int | None, action: str | None, run_id: str | None) -> Page[AuditEntry]:
+        self.caller.require()
+        entries = await self.store.browse(audit.latest, limit + 1, before, action, run_id)
+        return Page[AuditEntry](items=entries[:limit], next=str(entries[-2].id) if len(entries) > limit else None)

@@ -1,0 +1,69 @@
+"""New and changed rows of a query. A row's mark is stored in the same transaction as its run."""
+
+from collections import Counter
+from typing import Any
+
+from sqlalchemy import Connection
+
+from deskwork.errors import InputError, nearest
+from deskwork.nodes.starting import store_once
+from deskwork.runs.submitting import ordered_run
+from deskwork.server.own_calls import call_tool
+from deskwork.server.triggers.starter import Starter
+from deskwork.spec.serving import Rows
+from deskwork.state.plain import as_text, digest
+from deskwork.store import marks
+from deskwork.store.sql import take_turns
+
+Row = dict[str, Any]
+
+
+async def look_at_rows(starter: Starter, source: Rows) -> None:
+    store, owner = starter.desk.store, f"rows {starter.name}"
+    looks = await store.read(marks.get, "looks", starter.name)
+    found = await call_tool(starter.desk, "query_database", {"database": source.database, "sql": source.query})
+    rows = _by_key(found["rows"], source.key)
+    known = await store.read(marks.many, owner, list(rows))
+    changed = {key: row for key, row in rows.items() if _differs(row, known.get(key))}
+
+    def record(db: Connection) -> None:
+        take_turns(db, owner)
+        if marks.get(db, "looks", starter.name) != looks:
+            return  # another server has looked meanwhile, and what this one saw may be older
+        marks.put(db, "looks", starter.name, (looks or 0) + 1)
+        for key, row in changed.items():
+            version = known.get(key, {}).get("version", 0) + 1
+            marks.put(db, owner, key, {"version": version, "cells": _cells(row)})
+            if looks or source.include_existing:
+                _start(db, starter, [key, version], row)
+
+    if changed or not looks:
+        await store.write(record)
+
+
+def _by_key(rows: list[Row], column: str) -> dict[str, Row]:
+    if rows and column not in rows[0]:
+        raise InputError(f"the query gives no column {column!r}", f"set `key`: {nearest(column, rows[0])}")
+    keys = [as_text(row[column]) for row in rows]
+    for key, count in Counter(keys).most_common(1):
+        if count > 1:
+            raise InputError(f"{count} rows have the {column} {key}", "set `key` to a column that tells rows apart")
+    return dict(zip(keys, rows, strict=True))
+
+
+def _cells(row: Row) -> dict[str, str]:
+    return {column: digest(value)[:12] for column, value in row.items()}
+
+
+def _differs(row: Row, mark: dict[str, Any] | None) -> bool:
+    """Column by column, because a column added to the table or the query must not run every row again."""
+    return mark is None or any(mark["cells"].get(column, cell) != cell for column, cell in _cells(row).items())
+
+
+def _start(db: Connection, starter: Starter, event: list[Any], row: Row) -> None:
+    try:
+        run = ordered_run(starter.desk, starter.definition, row, starter.order(starter.run_id(event)))
+    except InputError as error:
+        starter.set_aside(db, event, row, error.cause)
+    else:
+        store_once(db, run, starter.definition)

@@ -1,0 +1,152 @@
+"""A worker: puts runs that can go on in the queue, takes jobs from it, and advances their runs."""
+
+import asyncio
+import contextvars
+import logging
+from collections.abc import Collection, Coroutine
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Connection
+
+from deskwork.errors import DeskworkError, StorageError
+from deskwork.loop import in_thread
+from deskwork.queue import Queues
+from deskwork.runs.team import Team
+from deskwork.server.logs import current_run, log_event
+from deskwork.server.repeating import every
+from deskwork.state.signals import Halt
+from deskwork.store import admission, runs
+from deskwork.store.admission import Job
+from deskwork.store.holds import Hold, new_hold
+from deskwork.store.tables import now
+
+log = logging.getLogger("deskwork")
+SWEEP_EVERY = 0.15
+RECONCILE_EVERY = 1.5
+ABANDONED_AFTER = 24 * 3600
+WAKE_AFTER = (0.004, 0.015, 0.05)
+"""DBOS looks for the next job only once it has recorded the last, and does not say when that is."""
+
+
+class Worker:
+    def __init__(self, team: Team, queues: Collection[str] | None, concurrency: int) -> None:
+        """With no `queues`, it serves them all."""
+        self._team, self._store = team, team._desk.store
+        self._chosen, self._concurrency = queues, concurrency
+        self._limits = {name: flow.concurrency for name, flow in team.flows.items() if flow.concurrency}
+        self._shifts: set[asyncio.Task[None]] = set()
+        self._holds: dict[str, Hold] = {}
+        self._changed = asyncio.Event()
+        self._nudged = asyncio.Event()
+        self._missing: set[Job] = set()
+        self._stopping = False
+
+    async def start(self) -> None:
+        self._loop = asyncio.get_running_loop()
+        in_use = await self._store.read(admission.queues_in_use)
+        self._queues = await in_thread(lambda: Queues(self._store, self._chosen, self._on_job))
+        names = self._chosen or {*in_use, "default", *(flow.queue for flow in self._team.flows.values())}
+        await in_thread(lambda: self._queues.register(names))
+        self._upkeep = asyncio.gather(
+            every(SWEEP_EVERY, "sweep", self._sweep, self._nudged), every(RECONCILE_EVERY, "queue", self._reconcile)
+        )
+        log.info("worker started", extra={"about": {"queues": sorted(names), "concurrency": self._concurrency}})
+
+    async def stop(self, patience: Coroutine[Any, Any, Any]) -> None:
+        """Calls in flight may finish until `patience` returns. Other workers go on from there."""
+        self._stopping = True
+        self._upkeep.cancel()
+        self._changed.set()
+        for hold in self._holds.values():
+            hold.winding_down = True
+        closing = asyncio.create_task(in_thread(self._queues.close))
+        ended = asyncio.gather(*self._shifts, return_exceptions=True)
+        patient = asyncio.create_task(patience)
+        await asyncio.wait([ended, patient], return_when=asyncio.FIRST_COMPLETED)
+        for task in (*self._shifts, patient):
+            task.cancel()
+        await asyncio.gather(ended, closing, self._upkeep, return_exceptions=True)
+        log.info("worker stopped")
+
+    async def _sweep(self) -> bool:
+        if not await self._store.read(admission.admissible, self._chosen, self._limits):
+            return False
+        jobs = await self._store.write(admission.admit, self._chosen, self._limits)
+        await in_thread(lambda: self._queues.enqueue(jobs))
+        return len(jobs) >= admission.AT_ONCE
+
+    async def _reconcile(self) -> None:
+        """Replaces jobs that were never enqueued, or that a worker picked up and did not act on."""
+        jobs = [job for name in self._queues.names for job in await self._store.read(admission.next_in_line, name)]
+        waiting = await in_thread(lambda: self._queues.waiting(jobs))
+        missing = [job for job in jobs if job.id not in waiting]
+        lost, self._missing = [job for job in missing if job in self._missing], set(missing)
+        if lost:
+            await in_thread(partial(self._queues.enqueue, await self._store.write(admission.reissue, lost)))
+        await in_thread(lambda: self._queues.tidy(now(-ABANDONED_AFTER)))
+
+    def _on_job(self, run_id: str, queue: str) -> None:
+        # An empty context, so that a tool that uses DBOS does not find itself inside this job.
+        start = partial(asyncio.run_coroutine_threadsafe, self._hand_over(run_id, queue), self._loop)
+        contextvars.Context().run(start).result()
+
+    async def _hand_over(self, run_id: str, queue: str) -> None:
+        """Returns once there is room for another run, so that a busy worker takes no job from an idle one."""
+        if await self._has_room():
+            shift = asyncio.create_task(self._work_on(run_id))
+            self._shifts.add(shift)
+            shift.add_done_callback(self._shift_ended)
+        if await self._has_room():
+            for delay in WAKE_AFTER:
+                self._loop.call_later(delay, self._ask_for_more, queue)
+
+    def _ask_for_more(self, queue: str) -> None:
+        if not self._stopping:
+            self._queues.wake(queue)
+
+    async def _has_room(self) -> bool:
+        """Waits for it. False if the worker is stopping."""
+        while len(self._shifts) >= self._concurrency and not self._stopping:
+            self._changed.clear()
+            await self._changed.wait()
+        return not self._stopping
+
+    def _shift_ended(self, shift: asyncio.Task[None]) -> None:
+        self._shifts.discard(shift)
+        self._changed.set()
+        if self._limits:
+            self._nudged.set()
+
+    async def _work_on(self, run_id: str) -> None:
+        current_run.set(run_id)
+        try:
+            async with new_hold(self._store, run_id) as hold:
+                hold.winding_down, self._holds[hold.token] = self._stopping, hold
+                try:
+                    if run := await self._store.write(admission.claim, hold):
+                        await self._advance(run, hold)
+                finally:
+                    del self._holds[hold.token]
+        except StorageError as error:
+            log.warning("left the run, which a sweep will find again: %s", error.cause)
+
+    async def _advance(self, run: runs.RunRecord, hold: Hold) -> None:
+        try:
+            await self._team._runner.stream(run, log_event, hold)
+        except StorageError:
+            raise
+        except Exception as error:
+            # Left as it is, it would come straight back.
+            log.error("the run cannot go on: %s", error, exc_info=not isinstance(error, DeskworkError))
+            with suppress(Halt):
+                await hold.advance(partial(self._fail, run=run, error=error))
+        finally:
+            if run.options.get("own_flow"):
+                self._team._desk.definitions.pop(run.definition, None)
+
+    def _fail(self, db: Connection, run: runs.RunRecord, error: Exception) -> None:
+        if runs.get(db, run.id).status in ("queued", "running"):
+            cause = str(error) if isinstance(error, DeskworkError) else f"the worker met a {type(error).__name__}"
+            runs.set_status(db, run.id, "failed", error=cause)

@@ -1,0 +1,122 @@
+"""Runs and open reviews, a page at a time. A cursor names the last item seen, so new items never shift a page."""
+
+import json
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Collection, Sequence
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, Connection, Select, Text, exists, or_, select, tuple_, type_coerce
+
+from deskwork.errors import InputError
+from deskwork.state.plain import brief
+from deskwork.state.run import Review, RunStatus
+from deskwork.store.reviews import RECORD, ReviewRecord
+from deskwork.store.tables import Name, journal, reviews, runs, steps
+
+T = TypeVar("T")
+
+
+class Page(BaseModel, Generic[T]):
+    items: list[T]
+    next: str | None
+    """The `cursor` of the page after this one."""
+
+
+class Paging(BaseModel):
+    limit: int = Field(50, ge=1, le=500)
+    cursor: str | None = Field(None, max_length=1000)
+
+
+class RunFilter(Paging):
+    flow: str | None = None
+    status: RunStatus | None = None
+    started_by: str | None = None
+    since: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d(T[\d:.]+)?$", description="Started at or after, in UTC")
+    before: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d(T[\d:.]+)?$", description="Started before, in UTC")
+    search: str | None = Field(None, max_length=200, description="Text in its id, input, output, steps or calls")
+
+
+class ReviewFilter(Paging):
+    assignee: str | None = None
+
+
+class RunSummary(BaseModel):
+    run_id: str
+    flow: str
+    status: RunStatus
+    priority: int
+    started_at: str
+    ended_at: str | None
+    started_by: str | None
+    error: str | None
+    about: str
+    """The start of its input."""
+
+
+def page_of_runs(db: Connection, wanted: RunFilter, allowed: Sequence[ColumnElement[bool]] = ()) -> Page[RunSummary]:
+    """Newest first."""
+    shown = [runs.c[name] for name in RunSummary.model_fields if name in runs.c]
+    query = select(runs.c.id, runs.c.input, *shown).where(*allowed)
+    for name in ("flow", "status", "started_by"):
+        if value := getattr(wanted, name):
+            query = query.where(runs.c[name] == value)
+    if wanted.since:
+        query = query.where(runs.c.started_at >= wanted.since)
+    if wanted.before:
+        query = query.where(runs.c.started_at < wanted.before)
+    for word in (wanted.search or "").split():
+        query = query.where(_mentions(word))
+    rows, cursor = paged(db, query, wanted, runs.c.started_at, runs.c.id, newest_first=True)
+    items = [RunSummary(run_id=row.id, about=brief(row.input), **row._mapping) for row in rows]
+    return Page[RunSummary](items=items, next=cursor)
+
+
+def _mentions(word: str) -> ColumnElement[bool]:
+    # A scan, because a word index misses Chinese words and the parts of ids.
+    as_stored = json.dumps(word, ensure_ascii=False)[1:-1]
+
+    def holds(column: ColumnElement[Any]) -> ColumnElement[bool]:
+        return type_coerce(column, Text).icontains(as_stored, autoescape=True)
+
+    return or_(
+        *map(holds, (runs.c.id, runs.c.input, runs.c.output, runs.c.error)),
+        exists().where(steps.c.run_id == runs.c.id, holds(steps.c.record)),
+        exists().where(journal.c.run_id == runs.c.id, holds(journal.c.result)),
+    )
+
+
+def page_of_reviews(db: Connection, wanted: ReviewFilter, assignees: Collection[str] | None = None) -> Page[Review]:
+    """The open ones, oldest first. `assignees` are all that the reader may see."""
+    query = RECORD.where(reviews.c.status == "open")
+    if wanted.assignee:
+        query = query.where(reviews.c.assignee == wanted.assignee)
+    if assignees is not None:
+        query = query.where(reviews.c.assignee.in_(assignees))
+    rows, cursor = paged(db, query, wanted, reviews.c.opened_at, reviews.c.id)
+    return Page[Review](items=[ReviewRecord(**row._mapping).shown() for row in rows], next=cursor)
+
+
+def paged(
+    db: Connection, query: Select[*tuple[Any, ...]], paging: Paging, *keys: Any, newest_first: bool = False
+) -> tuple[Sequence[Any], str | None]:
+    """`keys` are selected text columns that together tell rows apart."""
+    if paging.cursor:
+        last = tuple_(*(type_coerce(value, Name) for value in _decoded(paging.cursor, len(keys))))
+        query = query.where(tuple_(*keys) < last if newest_first else tuple_(*keys) > last)
+    query = query.order_by(*(key.desc() if newest_first else key for key in keys))
+    rows = db.execute(query.limit(paging.limit + 1)).all()
+    if len(rows) <= paging.limit:
+        return rows, None
+    values = [rows[-2]._mapping[key] for key in keys]
+    return rows[:-1], urlsafe_b64encode("\n".join(values).encode()).decode()
+
+
+def _decoded(cursor: str, count: int) -> list[str]:
+    try:
+        values = urlsafe_b64decode(cursor).decode().split("\n")
+    except ValueError:
+        values = []
+    if len(values) != count:
+        raise InputError("the cursor is not one that this list gave", "pass `next` on as it is")
+    return values

@@ -1,0 +1,58 @@
+"""Removes the records of old runs. Their ids are kept, so that an event that comes again still starts nothing."""
+
+from sqlalchemy import ColumnElement, Connection, exists, func, select
+
+from deskwork.store import audit, tallies
+from deskwork.store.database import Store
+from deskwork.store.runs import get
+from deskwork.store.tables import definitions, metadata, pruned, reviews, runs, spending
+
+AT_ONCE = 100
+_KEPT = ("audit", "tallies", "deliveries")
+
+
+def _prunable(before: str, failed: bool) -> list[ColumnElement[bool]]:
+    statuses = ["succeeded", "rejected", "cancelled", *["failed"] * failed]
+    unchecked = exists().where(reviews.c.run_id == runs.c.id, reviews.c.status == "open")
+    # Its callback is made when it is wrapped up, which takes a server or a worker.
+    owed = runs.c.to_wrap_up.is_(True) & runs.c.queue.is_not(None)
+    return [runs.c.status.in_(statuses), runs.c.started_at < before, runs.c.ended_at < before, ~unchecked, ~owed]
+
+
+async def prune(store: Store, before: str, failed: bool, by: str | None) -> int:
+    removed = 0
+    while names := await store.write(_prune_some, before, failed):
+        removed += len(names)
+    await store.write(_drop_leftovers)
+    await store.write(audit.note, by, "prune", runs=removed, before=before)
+    return removed
+
+
+def count(db: Connection, before: str, failed: bool) -> int:
+    return db.scalar(select(func.count()).select_from(runs).where(*_prunable(before, failed))) or 0
+
+
+def _prune_some(db: Connection, before: str, failed: bool) -> list[str]:
+    """A few at a time, so that workers are not held up."""
+    query = select(runs.c.id, runs.c.to_wrap_up).where(*_prunable(before, failed)).limit(AT_ONCE)
+    rows = db.execute(query.with_for_update(skip_locked=True)).all()
+    names = [row.id for row in rows]
+    for row in rows:
+        if row.to_wrap_up:
+            tallies.tally(db, get(db, row.id))
+        db.execute(pruned.insert(), {"id": row.id})
+    for table in metadata.tables.values():
+        if "run_id" in table.c and table.name not in _KEPT:
+            db.execute(table.delete().where(table.c.run_id.in_(names)))
+    db.execute(runs.delete().where(runs.c.id.in_(names)))
+    return names
+
+
+def _drop_leftovers(db: Connection) -> None:
+    on_postgres = db.dialect.name == "postgresql"
+    first_space = (func.strpos if on_postgres else func.instr)(spending.c.account, " ")
+    owner = func.substr(spending.c.account, 1, first_space - 1)
+    db.execute(spending.delete().where(owner != "batch", owner.in_(select(pruned.c.id))))
+    if on_postgres:
+        db.exec_driver_sql("LOCK TABLE definitions IN EXCLUSIVE MODE")  # a run that is being stored may need one
+    db.execute(definitions.delete().where(definitions.c.digest.not_in(select(runs.c.definition))))
