@@ -1,7 +1,8 @@
 """Measures the fact check on public texts with labelled errors: `python evals/facts.py DATA_FOLDER`.
 
 The folder holds one JSON Lines file a set, with `source`, `text` and `errors` in each row. Rows are split by a hash
-of their source. Develop by reading half A alone, so that half B shows how the check does on rows it has not met.
+of their source. Develop by reading half A alone. Half of B has been read too, so only its unread quarter shows how the
+check does on rows that it has not met.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
+from math import nan
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from deskwork import verify
 
 Row = dict[str, Any]
 
+PARTS = {"half A": (0, 2), "half B": (1, 3), "unread quarter": (3,), "whole": (0, 1, 2, 3)}
 TARGETS = {
     "basketball": {"recall": 0.85, "precision": 0.75},
     "ragtruth_data2txt": {"recall": 0.78, "precision": 0.82, "false alarms": 0.04},
@@ -36,8 +39,9 @@ DATE_PART = re.compile(
 )
 
 
-def half(row: Row) -> str:
-    return "AB"[sha256(json.dumps(row["source"], sort_keys=True, ensure_ascii=False).encode()).digest()[0] % 2]
+def parts_of(row: Row) -> list[str]:
+    digest = sha256(json.dumps(row["source"], sort_keys=True, ensure_ascii=False).encode()).digest()
+    return [part for part, quarters in PARTS.items() if digest[0] % 4 in quarters]
 
 
 def flags(text: str, source: Any) -> list[range]:
@@ -101,27 +105,27 @@ def trials(row: Row, measures: dict[str, float]) -> Iterator[tuple[str, bool]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="the data folder, or its facts folder")
-    parser.add_argument("--half", choices=["A", "B"], help="measure one half only")
+    parser.add_argument("--part", choices=list(PARTS), default="whole", help="measure one part only")
     parser.add_argument("--set", action="append", choices=list(TARGETS), help="measure these sets only")
     options = parser.parse_args()
     folder = options.folder / "facts" if (options.folder / "facts").is_dir() else options.folder
-    print("| set | measure | half A | half B | whole | target | met |\n|---|---|---|---|---|---|---|")
+    print(f"| set | measure | {' | '.join(PARTS)} | target | met |\n{'|---' * (len(PARTS) + 4)}|")
     for name in options.set or TARGETS:
         file = folder / f"{name}.jsonl"
         if not file.is_file():
             parser.error(f"{file} does not exist")
         hits, tried = Counter[tuple[str, str]](), Counter[tuple[str, str]]()
         for row in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
-            if options.half in (None, half(row)):
+            if options.part in (parts := parts_of(row)):
                 for measure, hit in trials(row, TARGETS[name]):
-                    for part in (half(row), "whole"):
+                    for part in parts:
                         hits[measure, part] += hit
                         tried[measure, part] += 1
         for measure, target in TARGETS[name].items():
-            a, b, whole = (hits[measure, part] / (tried[measure, part] or float("nan")) for part in ("A", "B", "whole"))
+            *others, whole = (hits[measure, part] / (tried[measure, part] or nan) for part in PARTS)
             met = whole <= target if measure == "false alarms" else whole >= target
             count = f"{hits[measure, 'whole']} of {tried[measure, 'whole']}"
-            shares = f"{a:.2f} | {b:.2f} | {whole:.3f} ({count})"
+            shares = " | ".join([*(f"{share:.2f}" for share in others), f"{whole:.3f} ({count})"])
             print(f"| {name} | {measure} | {shares} | {target:.2f} | {'yes' if met else 'no'} |")
 
 

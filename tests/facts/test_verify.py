@@ -43,15 +43,15 @@ def test_findings_give_the_place_and_the_right_value():
             "severity": "P0",
             "check": "consistency",
             "location": "West sold 9,900.",
-            "problem": "9,900 is wrong; the source gives 9,500 (sales for West = 9,500)",
-            "suggestion": "Write 9,500 instead of 9,900",
+            "problem": "9,900 is wrong; the source gives 9,500 (sales for West = 9,500).",
+            "suggestion": "Write 9,500 instead of 9,900.",
         },
         {
             "severity": "P1",
             "check": "consistency",
             "location": "It opened 14 shops.",
-            "problem": "14 is not in the source",
-            "suggestion": "Remove 14, or use a figure from the source",
+            "problem": "14 is not in the source.",
+            "suggestion": "Remove 14, or use a figure from the source.",
         },
     ]
 
@@ -59,7 +59,7 @@ def test_findings_give_the_place_and_the_right_value():
 def test_a_finding_on_direction_mends_the_word():
     (finding,) = findings("Sales rose 10%.", {"sales": 90, "previous_sales": 100})
 
-    assert (finding["problem"], finding["suggestion"]) == ("It is a fall, not a rise", "Write that it fell by 10%")
+    assert (finding["problem"], finding["suggestion"]) == ("It is a fall, not a rise.", "Write that it fell by 10%.")
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from deskwork.facts.arithmetic import Pair
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
 from deskwork.facts.corrections import correction, objection, wrong_way
-from deskwork.facts.counts import conditional_counts, counts
+from deskwork.facts.counts import conditional_counts, counts, of_conditions
 from deskwork.facts.fact import Fact, chance, distance
 from deskwork.facts.guesses import guesses, worked_out
 from deskwork.facts.lexicon import MOVEMENTS
@@ -16,6 +16,7 @@ from deskwork.facts.numbers import Number
 from deskwork.facts.pairs import paired
 from deskwork.facts.prose import Prose
 from deskwork.facts.result import Verdict
+from deskwork.facts.roles import DIRECTION
 from deskwork.facts.scope import Scope
 
 # A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
@@ -51,6 +52,17 @@ class Amount:
             return correction(self.claim, self.number, fact_meant, self.prose.source.currencies)
         return Verdict("unsupported", "not in the source, and does not follow from it")
 
+    def in_points(self) -> "tuple[Amount, Verdict] | None":
+        """ "Rose 5 points" as percentage points, if it passes so and the source counts no points."""
+        claim = self.claim
+        is_points = claim.role.is_change and self.number.kind == "plain" and claim.context.own.say("point")
+        if not is_points or any(table.columns.is_counted for table in self.tables):
+            return None
+        number = replace(self.number, kind="points")
+        amount = Amount(replace(claim, figure=number), number, self.prose, self.known)
+        verdict = amount.verdict()
+        return (amount, verdict) if amount.basis else None
+
     @property
     def is_measured(self) -> bool:
         """The noun after the figure is a measure of a row that the sentence names."""
@@ -69,6 +81,7 @@ class Amount:
                 is_narrow = table.scope.is_tied and len(facts) <= 12
                 yield from self._without_strays(table, self._fits(facts, _CERTAIN if is_narrow else _CHANCE_OF_NAMED))
             yield from self._counted(table)
+            yield from self._fits(list(of_conditions(table.scope)), _CERTAIN)
         for table in self.tables:
             for facts in guesses(table):
                 yield from self._fits(facts, _CHANCE_OF_UNNAMED)
@@ -106,7 +119,10 @@ class Amount:
         is_one_cell = len(table.columns.dated) == 1 and all(len(group.rows) == 1 for group in scope.tied)
         is_mean = table.own.say("average") and not is_one_cell
         asked = MOVEMENTS if table.role.is_change else ("average",) if is_mean else ()
-        yield from (fact for fact in found if not (asked and table.meant) or fact.is_labelled(*asked))
+        for fact in found:
+            is_named_so = table.role.is_change and DIRECTION.search(fact.place)  # "gains of 12", in a row called Gains
+            if not (asked and table.meant) or fact.is_labelled(*asked) or is_named_so:
+                yield fact
 
     def _without_strays(self, table: Candidates, facts: list[Fact]) -> list[Fact]:
         """With no measure named, a round number fits some total or share of a wide table, or some price."""

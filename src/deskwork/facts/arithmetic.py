@@ -50,7 +50,8 @@ def share(part: Fact, whole: Fact) -> Iterator[Fact]:
 
 def ratio(top: Fact, bottom: Fact) -> Iterator[Fact]:
     if bottom.value:
-        yield Fact(top.value / bottom.value, "ratio", "amount", top.currency, formula="{} ÷ {}", operands=(top, bottom))
+        scales = top.scales if bottom.unit == "count" or top.scales != bottom.scales else (1,)
+        yield Fact(top.value / bottom.value, "ratio", "amount", top.currency, scales, "{} ÷ {}", (top, bottom))
 
 
 def quotients(pairs: Iterable[Pair], *, as_percent: bool) -> Iterator[Fact]:

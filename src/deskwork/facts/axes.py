@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from deskwork.facts.context import Claim, Words
+from deskwork.facts.context import Claim, Context, Words
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.words import stems, terms
 
@@ -17,7 +17,7 @@ Key = TypeVar("Key", bound=Hashable)
 _OPTIONAL = stems(
     frozenset({"total", "average", "previous", "current", "last", "percent", "value", "amount", "number"})
 )
-_ASIDE = re.compile(r"\([^)]*\)|(?<=[a-z]) \d$")
+_ASIDE = re.compile(r"[(（][^)）]*[)）]|(?<=[a-z]) \d$")
 
 
 class Mention(NamedTuple):
@@ -76,8 +76,13 @@ class Names(Axis[str]):
         for label in self.nameable:
             every = frozenset(terms(split_period(label)[0] if len(label) > 14 else label) or terms(label))
             needed = frozenset(terms(_ASIDE.sub(" ", label))) & every
-            found[label] = every, needed - _OPTIONAL or needed or every
-        return found
+            found[label] = every, needed or every
+        # In `order.total` beside `order.tax`, the optional word is the one that tells them apart.
+        shared = frozenset.intersection(*(every for every, _ in found.values())) if len(found) > 1 else frozenset()
+        return {
+            label: (every, needed - _OPTIONAL if needed - _OPTIONAL - shared else needed)
+            for label, (every, needed) in found.items()
+        }
 
     @cached_property
     def by_term(self) -> dict[str, list[str]]:
@@ -209,7 +214,7 @@ class Periods(Axis[Period]):
         return self.find(words.periods)
 
     def hinted(self, words: Words) -> list[Period]:
-        return self.find(words.periods + words.compared)
+        return self.find(words.periods + words.compared) + self.implied(words)
 
     def tie(self, claim: Claim, *, inherits: bool = True) -> Tie:
         context, role = claim.context, claim.role
@@ -221,8 +226,19 @@ class Periods(Axis[Period]):
             if self.named(words):
                 # "Up from 12 in October" is October's alone, while "from 2022 to 2023" is of both.
                 keys = self.named(words) if role.is_baseline else self.hinted(words)
-                return Tie(list(dict.fromkeys(keys + self.hinted(context.rest))), remoteness)
-        return Tie([])
+                # After "12 in March and 9 in February", a change is between the two.
+                around = context.sentence if role.is_change and remoteness else context.rest
+                return Tie(list(dict.fromkeys(keys + self.hinted(around))), remoteness)
+        return Tie([] if is_apart or self.is_partial else self._present(context))
+
+    def _present(self, context: Context) -> list[Period]:
+        """ "This month" is the source's last, or one that the text has been speaking of."""
+        if not (self.positions and context.clause.presents) or context.sentence.periods:
+            return []
+        like = context.clause.presents[0]
+        known = list(self.grain(like)) if like else self.usual()
+        spoken = (max(keys) for words in context.earlier if (keys := self.named(words)))
+        return list(dict.fromkeys([*known[-1:], *spoken])) if len(known) > 1 else []
 
     def span(self, words: Words) -> list[Period]:
         """Each period from the first that the words name to the last."""
@@ -234,6 +250,11 @@ class Periods(Axis[Period]):
         known = self.grain(key)
         last = [other for other in known if other < key][-1:]
         return list(dict.fromkeys([*last, *known.keys() & {key._replace(year=key.year - 1)}]))
+
+    def implied(self, words: Words) -> list[Period]:
+        """The period that "up on October" speaks of, if the words name no other."""
+        keys = [] if self.named(words) else self.find(words.compared)
+        return [later for key in keys for later in [other for other in self.grain(key) if other > key][:1]]
 
     def usual(self) -> list[Period]:
         """The periods that a report would speak of: months, where the labels are the days of many."""

@@ -3,18 +3,18 @@
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations
 
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.axes import Periods
+from deskwork.facts.comparisons import FEW, Comparison, comparisons
 from deskwork.facts.fact import Fact
 from deskwork.facts.lexicon import MOVEMENTS
+from deskwork.facts.relative import lags
 from deskwork.facts.scope import Group, Scope
 from deskwork.facts.tables import Measure
 
-FEW = 12
-"""Up to this many rows or measures are combined in every way."""
 _MOST_CELLS = 1500
 
 
@@ -114,8 +114,12 @@ class Candidates:
         """The arithmetic that the words call for."""
         own, sentence, number = self.own, self.sentence, self.number
         is_part = self.is_percent and not (self.role.is_change and self.role.direction)
-        if self.role.is_change or number.signed or sentence.say(*MOVEMENTS, "than", "more", "less", "ahead"):
+        if self.role.is_change or number.signed or sentence.say(*MOVEMENTS, "more", "less", "ahead", "shortfall"):
             yield self.stated_changes() + self.changes()
+        elif own.say("add", "loss"):  # "added 12 customers"
+            yield list(arithmetic.changes([pair for pair in self.pairs if pair.is_ordered], number))
+        if sentence.say("excluding"):
+            yield list(self._remainders())
         if is_part:
             yield self.shares()
         if is_part or own.say("ratio", "times", "x", "倍", "per", "average", "each"):
@@ -129,66 +133,51 @@ class Candidates:
 
     def stated_changes(self) -> list[Fact]:
         """Cells that are changes themselves."""
-        measures = [measure for measure in self.table.measures if measure.is_change]
+        lag = self.scope.claim.lag
+        measures = [each for each in self.table.measures if each.is_change and (not lag or lags(each.name) <= {lag})]
         named = [measure for measure in measures if measure in self.columns.dated]
         found = self.values([group for group in self.subjects if len(group.rows) == 1], named or measures)
         return [fact for fact in found if fact.readings(self.number) and (self.is_percent or fact.unit != "percent")]
 
     def changes(self) -> list[Fact]:
-        return list(arithmetic.changes(self.pairs, self.number))
+        return [*self._changes_of_share(), *arithmetic.changes(self.pairs, self.number)]
+
+    @cached_property
+    def _comparisons(self) -> list[Comparison]:
+        return comparisons(self.scope, self.subjects, self.operands, self._undated_operands)
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        found: list[tuple[Fact | None, Fact | None, bool]] = []
-        across = [*self._periods_across(), *self._measures_across()]
-        for group in self.subjects:
-            found += [(self.value(group, new), self.value(group, old), ordered) for new, old, ordered in across]
-            for rival in self.scope.rivals(group):
-                first, second, ordered = self._in_order(group, rival)
-                found += [(self.value(first, each), self.value(second, each), ordered) for each in self.operands]
-        return [Pair(new, old, ordered) for new, old, ordered in found if new and old]
+        found = ((self.value(*new), self.value(*old), is_ordered) for new, old, is_ordered in self._comparisons)
+        return [Pair(new, old, is_ordered) for new, old, is_ordered in found if new and old]
 
-    def _in_order(self, group: Group, rival: Group) -> tuple[Group, Group, bool]:
-        """The later period first, or the subject of "East sold 12 more than West"."""
-        if group.period and rival.period and group.period != rival.period:
-            return (group, rival, True) if group.period > rival.period else (rival, group, True)
-        if self.sentence.say("more", "less", "fewer") and self.scope.is_subject(group) != self.scope.is_subject(rival):
-            return (group, rival, True) if self.scope.is_subject(group) else (rival, group, True)
-        return group, rival, False
-
-    def _periods_across(self) -> Iterator[tuple[Measure, Measure, bool]]:
-        """Columns that hold one measure for two periods."""
-        axis, measures = self.table.header_periods, self._undated_operands
-        keys = axis.hinted(self.sentence)
-        keys += axis.before(keys[0]) if len(keys) == 1 else []
-        named = [self.table.measures[place] for key in keys for place in axis.at(key)]
-        dated = [measure for measure in measures if measure.period and (measure in named or len(keys) < 2)]
-        for new, old in permutations(dated, 2):
-            if new.period and old.period and new.period > old.period and _is_counterpart(new, old, dated):
-                yield new, old, True
-        now = [measure for measure in measures if not measure.says("previous", "last")]
-        for old in self.table.measures:
-            if old.says("previous", "last") and not (old.period or old.is_change):
-                yield from ((new, old, True) for new in now if _is_counterpart(new, old, now))
-
-    def _measures_across(self) -> Iterator[tuple[Measure, Measure, bool]]:
-        headers = self.table.headers
-        places = [place for label in headers.hinted(self.sentence) for place in sorted(headers.at(label))]
-        named = [self.table.measures[place] for place in places[:FEW]]
-        return ((first, second, False) for first, second in combinations(named, 2) if first.period == second.period)
+    def _changes_of_share(self) -> Iterator[Fact]:
+        for new, old, is_ordered in self._comparisons if self.is_percent and self.sentence.say("share") else ():
+            for shares in zip(self._shares(*new), self._shares(*old), strict=False):
+                yield arithmetic.difference(Pair(*shares, is_ordered))
 
     def shares(self) -> list[Fact]:
-        found: list[Fact] = []
+        return [fact for group in self.subjects for measure in self.operands for fact in self._shares(group, measure)]
+
+    def _shares(self, group: Group, measure: Measure) -> list[Fact]:
+        part = self.value(group, measure)
+        if not part or part.unit in ("percent", "rate"):
+            return []
         totals = Group((), self.table.total_rows).singly()[:FEW]
-        for group in self.subjects:
-            wholes = [*(list(self.scope.wholes(group)) or [self.scope.group()]), *totals]
-            for measure in self.operands:
-                if (part := self.value(group, measure)) and part.unit not in ("percent", "rate"):
-                    others = self.values([whole for whole in wholes if whole.rows != group.rows], [measure])
-                    if self.table.size == 1 and 1 < len(self.table.measures) <= FEW * 3:  # {"East": 12, "West": 9}
-                        others.append(arithmetic.total(self.values([group], self.table.measures)))
-                    found += [fact for whole in others for fact in arithmetic.share(part, whole)]
-        return found
+        wholes = [*(list(self.scope.wholes(group)) or [self.scope.group()]), *totals]
+        others = self.values([whole for whole in wholes if whole.rows != group.rows], [measure])
+        if self.table.size == 1 and 1 < len(self.table.measures) <= FEW * 3:  # {"East": 12, "West": 9}
+            others.append(arithmetic.total(self.values([group], self.table.measures)))
+        return [fact for whole in others for fact in arithmetic.share(part, whole)]
+
+    def _remainders(self) -> Iterator[Fact]:
+        """The whole without the rows that the sentence names."""
+        for group in self.scope.groups:
+            for whole in self.scope.wholes(group):
+                rest = Group((), whole.rows - group.rows - self.table.total_rows)
+                name = f"{whole.name or 'all'} without {group.name}"
+                found = (self.table.total(rest.rows, measure, name) for measure in self.operands if measure.adds_up)
+                yield from filter(None, found)
 
     def means(self) -> list[Fact]:
         found = [arithmetic.mean(series) for series in self._series() if len(series) > 1]
@@ -230,12 +219,3 @@ class Candidates:
                     for name, pick in (("highest", max), ("lowest", min), ("median", statistics.median)):
                         if self.own.say(name, "range"):
                             yield mean._replace(value=pick(values), formula=name)
-
-
-def _is_counterpart(new: Measure, old: Measure, others: Sequence[Measure]) -> bool:
-    """Whether `new` is the measure of its period that is most like `old`."""
-
-    def likeness(measure: Measure) -> tuple[bool, int]:
-        return measure.unit == old.unit, len(measure.terms & old.terms)
-
-    return likeness(new) == max(likeness(other) for other in others if other.period == new.period)

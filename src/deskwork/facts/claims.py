@@ -1,7 +1,7 @@
 """Shares out each sentence's words among its figures."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
@@ -10,9 +10,10 @@ from deskwork.facts.layout import Sentence, sentences
 from deskwork.facts.lexicon import CARDINALS, FALL, HAN, JOINING, RISE, STOP_WORDS, WEEKDAYS, either
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment
+from deskwork.facts.relative import lags, presents
 from deskwork.facts.roles import COMPARISON, DIRECTION, Role, role_of
-from deskwork.facts.spotting import blank, noun_after, spot
-from deskwork.facts.words import Neighbours, terms
+from deskwork.facts.spotting import Naming, blank, noun_after, spot
+from deskwork.facts.words import terms
 
 Cluster = list[Number | Moment]
 """Figures that share their words, as a range or a score does."""
@@ -22,6 +23,7 @@ _CLAUSE = re.compile(r"[,;，；—]|\b(?:but|while|whereas|which)\b|而")
 _PAIRED = re.compile(r" ?[-–/] ?|比|-(?:for|of)-")
 _JOINED = re.compile(rf"{_PAIRED.pattern}| ?~ ?| (?:for|of|out of) |(?P<to>[- ]to[- ]| ?[至到] ?)")
 _COMPARED_PERIOD = re.compile(rf"(?i)(?:{COMPARISON}|与)(?: the| fiscal| year| ended| that of| in)* ?$")
+_COMPARED_WITH = re.compile(rf"(?i),? ?{COMPARISON}(?:(?! and | but )[^,;])*")
 _AGAINST = re.compile(
     r"(?i)\b(?:than|versus|vs\.?|unlike|compared (?:to|with)|relative to|ahead of|behind|(?<=[a-z]s )over"
     r"|outperform\w*) [^,;，；]*[,;，；]|与[^,;，；]*相比|\b(?:in|ex)cluding \w+|不?含税"
@@ -30,14 +32,16 @@ _LISTED = re.compile(r"[a-z ]{0,12}(?:,? and |, ?)(?:[a-z]+ )?|.?[、和及与]"
 _STATED = re.compile(r"[A-Za-z] (?:of|was|were|is|are) (?:about |approximately )?$")
 _MOVE_IN = re.compile(rf" (?:net )?(?:{RISE}|{FALL}) in [A-Za-z]")
 _DAY = r"(mon|tues?|wed|thu(?:rs)?|fri|sat|sun)(?:[a-z]*days?|\b)"
-_DAYS = re.compile(rf"\b{_DAY} ?(?:to|through|thru|until|[-–]) ?{_DAY}|\b(weekday|weekend)")
+_DAYS = re.compile(
+    rf"\b{_DAY} ?(?:to|through|thru|until|[-–]) ?{_DAY}|\b(weekday|weekend|daily|every ?day|days a week)"
+)
 _DAY_LIST = re.compile(rf"(?i)\b(?:from )?{_DAY}(?:,? ?(?:and|to|[-–,]) ?{_DAY})+")
 _MAY_HOLD_FIGURE = re.compile(rf"\d|[{HAN}]|(?i:{either(CARDINALS)}|dozen|hundred|thousand|illion)")
 _REMEMBERED = 6
 
 
-def claims(text: str, names: Container[Neighbours]) -> Iterator[Claim]:
-    """The claims of a draft that has been through `narrow`. Digits that are part of `names` are not claims."""
+def claims(text: str, names: Naming) -> Iterator[Claim]:
+    """The claims of a draft that has been through `narrow`. No part of one of `names` is a claim."""
     earlier: tuple[Words, ...] = ()
     headings: tuple[Words, ...] = ()
     for sentence in sentences(text):
@@ -50,7 +54,7 @@ def claims(text: str, names: Container[Neighbours]) -> Iterator[Claim]:
             earlier = (reader.whole, *earlier[: _REMEMBERED - 1])
 
 
-def statements(text: str, names: Container[Neighbours]) -> Iterator[Claim]:
+def statements(text: str, names: Naming) -> Iterator[Claim]:
     """Every figure of a source's text."""
     earlier: tuple[Words, ...] = ()
     for sentence in sentences(text):
@@ -63,11 +67,11 @@ def statements(text: str, names: Container[Neighbours]) -> Iterator[Claim]:
 class _Reader:
     """One sentence. Places are counted from its start."""
 
-    def __init__(self, sentence: Sentence, names: Container[Neighbours], *, is_source: bool = False) -> None:
+    def __init__(self, sentence: Sentence, names: Naming, *, is_source: bool = False) -> None:
         self.sentence = sentence
-        self.text = sentence.text
-        self.numbers, self.moments = spot(self.text, names, is_source=is_source)
-        self.prose = blank(blank(self.text, self.numbers, " "), self.moments, " ")
+        self.text = names.hidden(sentence.text)
+        self.numbers, self.moments = spot(self.text, names.digits, is_source=is_source)
+        self.prose = blank(blank(sentence.text, self.numbers, " "), self.moments, " ")
         self.breaks = _DAY_LIST.sub(lambda days: "_" * len(days[0]), self.prose)  # a list of days is not clauses
         self.labels = _Reader(Sentence(0, sentence.labels), names).whole if sentence.labels else Words()
         self.whole: Words = self._words(0, len(self.text))
@@ -90,7 +94,7 @@ class _Reader:
         against = frozenset(terms(" ".join(_AGAINST.findall(prose))))
         if against:
             against -= frozenset(terms(_AGAINST.sub(" ", prose)))
-        return Words(frozenset(found), named, compared, against) | self.labels
+        return Words(frozenset(found), named, compared, against, lags(prose), presents(prose)) | self.labels
 
     def _clusters(self) -> list[Cluster]:
         """Dates are left out: they say when, so they are words of the figures about them."""
@@ -148,6 +152,8 @@ class _Reader:
         opening = max((match.end() for match in _CLAUSE.finditer(self.breaks, head, start)), default=head)
         baseline = None if role.baseline is None else start - role.baseline
         own = self._words(head, tail, baseline)
+        if against := _COMPARED_WITH.match(self.prose, tail, limit):
+            own |= Words(lags=lags(against[0]))
         is_open = limit == len(self.text) or not _BOUNDARY.match(self.breaks, tail)
         rest = self._words(tail, limit) if is_open else Words()
         is_aside = self.text[start - 1 : start] + self.text[end : end + 1] == "()"
@@ -193,7 +199,7 @@ def _weekdays(text: str) -> list[str]:
     days: list[str] = []
     for first, last, group in _DAYS.findall(text.lower()):
         if group:
-            days += WEEKDAYS[:5] if group == "weekday" else WEEKDAYS[5:]
+            days += {"weekday": WEEKDAYS[:5], "weekend": WEEKDAYS[5:]}.get(group, WEEKDAYS)
         else:
             start = short.index(first[:3])
             days += (WEEKDAYS * 2)[start : start + (short.index(last[:3]) - start) % 7 + 1]

@@ -1,12 +1,19 @@
 """A claim: one figure of a text, and the words that say what it is."""
 
+import re
 from dataclasses import dataclass, field
 
 from deskwork.facts.layout import Sentence
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment, Period
+from deskwork.facts.relative import Lag
 from deskwork.facts.roles import Role
 from deskwork.facts.words import stem
+
+_RIVALRY = re.compile(
+    r"(?i)\b(?:than(?! \W?\d)|versus|vs|against|compar\w+|over(?! \W?\d| the (?:year|month|week|quarter|period))"
+    r"|ahead|behind|above|below|higher|lower|more|less|fewer|outperform\w*|difference|gap)\b|较|(?<![同环占])比(?![例重率])|[高低多少][于出]|领先|落后|相差"
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +26,9 @@ class Words:
     """Periods named only for comparison, as in "up on October"."""
     against: frozenset[str] = frozenset()
     """The terms that are there only for comparison, as in "better than West"."""
+    lags: frozenset[Lag] = frozenset()
+    presents: tuple[Period | None, ...] = ()
+    """The length of each period that is named as the present one."""
 
     def __or__(self, other: "Words") -> "Words":
         return Words(
@@ -26,6 +36,8 @@ class Words:
             self.periods + other.periods,
             self.compared + other.compared,
             self.against | other.against,
+            self.lags | other.lags,
+            self.presents + other.presents,
         )
 
     def say(self, *words: str) -> bool:
@@ -77,6 +89,24 @@ class Claim:
         return (
             isinstance(self.figure, Number) and self.figure.spelled and self.figure.is_small and self.figure.value <= 1
         )
+
+    @property
+    def lag(self) -> Lag | None:
+        """What a change is measured from, where its words say so and name no period to measure from."""
+        own = self.context.own
+        return min(own.lags) if self.role.is_change and len(own.lags) == 1 and not own.compared else None
+
+    @property
+    def sets_against_another(self) -> bool:
+        """The sentence compares its subject with something else, and not with its own past."""
+        is_against_past = self.context.sentence.compared or self.context.sentence.lags
+        return bool(_RIVALRY.search(self.sentence.text)) and not is_against_past
+
+    @property
+    def is_own_change(self) -> bool:
+        """As in "Norway fell by 12", which no gap between Norway and Sweden makes true."""
+        is_move = self.role.direction or (self.role.is_change and self.context.own.say("change"))
+        return bool(is_move) and not self.sets_against_another
 
     @property
     def text(self) -> str:

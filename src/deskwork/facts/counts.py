@@ -1,16 +1,36 @@
 """The counts that a whole number could be: of rows, of different values, or of rows that meet a condition."""
 
+import operator
+import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
 from itertools import combinations
+from typing import NamedTuple
 
+from deskwork.facts.candidates import Candidates
 from deskwork.facts.fact import Fact, shown
-from deskwork.facts.lexicon import WEEKDAYS
+from deskwork.facts.lexicon import PLANS, WEEKDAYS
+from deskwork.facts.numbers import Number
+from deskwork.facts.roles import DIRECTION
 from deskwork.facts.scope import Group, Scope
 from deskwork.facts.words import is_han, stem, terms
 
 _SMALL_TABLE = 200
+_TESTS = {">": operator.gt, "≥": operator.ge, "=": operator.eq, "≤": operator.le, "<": operator.lt}
+_SIDES = {"over": ">≥", "under": "<≤"}
+
+
+class _Selection(NamedTuple):
+    rows: frozenset[int]
+    description: str
+    limit: Number | None
+    """The figure of the sentence that sets the condition."""
+    sign: str
+
+    @property
+    def is_as_worded(self) -> bool:
+        return self.limit is not None and self.sign in _SIDES.get(self.limit.hedge, "")
 
 
 def _count(value: int, what: str) -> Fact:
@@ -41,7 +61,10 @@ def counts(scope: Scope) -> Iterator[Fact]:
     # "412 orders" need not name the column InvoiceNo, and a Chinese noun will not name an English one.
     is_any = scope.number.value > 20 or is_han("".join(noun)) or sentence.say("different", "distinct", "unique")
     columns = [name for name in table.texts if is_any or sentence.terms.intersection(terms(name))]
-    wholes = [whole for tied in scope.tied for whole in scope.wholes(tied)]
+    # "Four invoices are overdue" does not count the others, as "of the four invoices" does.
+    opens = not re.search(r"\w", scope.claim.sentence.text[: scope.number.start])
+    is_part = opens and scope.is_strict and len(scope.context.numbers) == 1
+    wholes = [] if is_part else [whole for tied in scope.tied for whole in scope.wholes(tied)]
     for group in dict.fromkeys(scope.groups + wholes):
         yield _count(len(group.rows) - len(group.rows & table.total_rows), _rows(scope, group))
         for name in columns:
@@ -52,6 +75,7 @@ def conditional_counts(scope: Scope) -> Iterator[Fact]:
     """In a small table, the rows that share a value or pass a figure which the sentence gives."""
     if 1 < scope.table.size <= _SMALL_TABLE:
         yield from _by_label(scope)
+        yield from _by_movement(scope)
         for group in dict.fromkeys([*scope.tied, scope.group()]):
             yield from _by_value(scope, group)
 
@@ -68,18 +92,57 @@ def _by_label(scope: Scope) -> Iterator[Fact]:
 
 
 def _by_value(scope: Scope, group: Group) -> Iterator[Fact]:
-    table, others = scope.table, [number for number in scope.context.numbers if number is not scope.number]
-    hinted = {place for label in table.headers.hinted(scope.context.sentence) for place in table.headers.at(label)}
-    for place, measure in enumerate(table.measures):
-        values = [value for row in sorted(group.rows) if (value := measure.values[row]) is not None]
+    for measure in scope.columns.mentioned:
+        values = Counter(value for row in sorted(group.rows) if (value := measure.values[row]) is not None)
         where = f"{_rows(scope, group)} with {measure.name}"
-        if place in hinted:
-            yield from (_count(count, f"{where} {shown(value)}") for value, count in Counter(values).items())
-        low, high = min(values, default=0), max(values, default=0)
-        limits = [
-            each.value for each in others if place in hinted or (each.hedge and max(low, 20) <= each.value <= high)
-        ]
-        for limit in [*limits, *([0] if low < 0 or place in hinted else [])]:
-            above, same, below = sum(v > limit for v in values), values.count(limit), sum(v < limit for v in values)
-            tests = {">": above, "≥": above + same, "=": same, "≤": below + same, "<": below}
-            yield from (_count(count, f"{where} {sign} {shown(limit)}") for sign, count in tests.items())
+        yield from (_count(count, f"{where} {shown(value)}") for value, count in values.items())
+    for selection in _selections(scope, group):
+        if selection.limit is not scope.number:
+            yield _count(len(selection.rows), selection.description)
+
+
+def _selections(scope: Scope, group: Group) -> Iterator[_Selection]:
+    """The rows on each side of zero, and of each figure in the sentence."""
+    for measure in scope.table.measures:
+        values = {row: value for row in group.rows if (value := measure.values[row]) is not None}
+        low, high = min(values.values(), default=0), max(values.values(), default=0)
+        is_named = measure in scope.columns.mentioned
+        numbers = scope.context.numbers
+        limits = [each for each in numbers if is_named or (each.hedge and max(low, 20) <= each.value <= high)]
+        for limit in [*limits, *([None] if low < 0 or is_named else [])]:
+            size = limit.value if limit else 0
+            for sign, test in _TESTS.items():
+                rows = frozenset(row for row, value in values.items() if test(value, size))
+                yield _Selection(rows, f"{_rows(scope, group)} with {measure.name} {sign} {shown(size)}", limit, sign)
+
+
+def _by_movement(scope: Scope) -> Iterator[Fact]:
+    """ "Two regions grew", and "two teams were under budget"."""
+    said = {1 if match["rise"] else -1 for match in DIRECTION.finditer(scope.claim.sentence.text)}
+    signs = {1, -1} if scope.context.sentence.say(*PLANS) else said
+    for axis in scope.table.names if signs else ():
+        for base in scope.groups[:4]:
+            parts = scope.narrowed(base, axis, axis.nameable) if all(axis is not a for a, _ in base.filters) else []
+            parts = [part for part in parts if not part.rows <= scope.table.total_rows]
+            moves = [[pair for pair in Candidates(scope, [part]).pairs if pair.is_ordered] for part in parts]
+            for pairs in zip(*filter(None, moves), strict=False):
+                for sign in sorted(signs):
+                    count = sum((new.value - old.value) * sign > 0 for new, old, _ in pairs)
+                    yield _count(count, f"{axis.name or 'rows'} that are {'up' if sign > 0 else 'down'}")
+
+
+def of_conditions(scope: Scope) -> Iterator[Fact]:
+    """In "2 invoices are over 30 days late, for £70", the count bears out the 30, and the £70 is those rows' total."""
+    table, numbers = scope.table, scope.context.numbers
+    if not (1 < table.size <= _SMALL_TABLE and any(number.hedge in _SIDES for number in numbers)):
+        return
+    for group in dict.fromkeys([*scope.tied, scope.group()]):
+        for rows, description, limit, _ in (each for each in _selections(scope, group) if each.is_as_worded):
+            counted = [
+                each for each in numbers if each is not limit and each.is_bare_integer and each.value == len(rows)
+            ]
+            if limit is scope.number and counted:
+                yield Fact(limit.value, f"the limit that gives {len(rows)} {description}", is_quoted=True)
+            elif limit is not scope.number and len(rows) > 1:
+                totals = (table.total(rows, measure, description) for measure in scope.columns.dated if measure.adds_up)
+                yield from filter(None, totals)

@@ -1,7 +1,10 @@
 """The verdict on a date or a time of day."""
 
 import re
+from collections.abc import Iterator
+from datetime import date, timedelta
 from functools import cached_property
+from itertools import product
 
 from deskwork.facts.context import Claim
 from deskwork.facts.lexicon import WEEKDAYS
@@ -55,7 +58,7 @@ class Calendar:
             return Verdict("contradicted", field[1], rewritten_period(claim.text, written, field[0]))
         if place:
             return Verdict("supported", place)
-        if place := self._closes(written) or self._year_alone(claim, written):
+        if place := self._closes(written) or self._year_alone(claim, written) or self._deadline(moment):
             return Verdict("derived", place)
         if written.year and not any(written[1:]) and (found := self._as_amount(written.year)):
             return Verdict("supported", found)
@@ -72,6 +75,27 @@ class Calendar:
         return next((f"within {place}" for known, place in self.periods.items() if known.covers(period)), None) or (
             self._place(Period(period.year)) if period.quarter and period.year else None
         )
+
+    def _deadline(self, moment: Moment) -> str | None:
+        """A date of a short source, and a term in days that it states. Among many of either, any day would fit."""
+        starts = [known for known in self.periods if known.year and known.month and known.day]
+        lengths = list(dict.fromkeys(self._terms_in_days())) if moment.periods[0].day and len(starts) <= 4 else []
+        for start, days in product(starts, lengths if len(lengths) <= 6 else ()):
+            end = date(start.year, start.month, start.day) + timedelta(days)
+            if any(
+                period.day and period.covers(Period(end.year, 0, end.month, 0, end.day)) for period in moment.periods
+            ):
+                return f"{days} days after {self.periods[start]}"
+        return None
+
+    def _terms_in_days(self) -> Iterator[int]:
+        stated = [
+            claim.figure.value
+            for claim, _ in self.prose.claims
+            if isinstance(claim.figure, Number) and "".join(claim.context.noun).startswith(("day", "calendarday", "天"))
+        ]
+        cells = (m.values[0] for t in self.source.tables if t.size == 1 for m in t.measures if m.says("day", "天"))
+        return (int(days) for days in (*stated, *cells) if days and 0 < days <= 366)
 
     def _year_alone(self, claim: Claim, period: Period) -> str | None:
         """In "February 2017" the figure is the year. The month is judged only where the source has months."""

@@ -11,6 +11,8 @@ from deskwork.facts.words import stem, terms
 Unit = Literal["plain", "amount", "count", "percent", "rate"]
 """A `rate` may be a percentage or a fraction, since 0.04 under "growth" is either. An `amount` is neither."""
 
+_LARGEST_PERCENTAGE = {"plain": 100, "rate": 10_000, "percent": math.inf}
+
 
 class Fact(NamedTuple):
     value: float
@@ -42,7 +44,7 @@ class Fact(NamedTuple):
         """The value in the terms of `number`. There is none if they are different kinds of thing."""
         value = self.value
         if number.kind != "plain":
-            if self.unit in ("amount", "count") or self.currency or (self.unit == "plain" and abs(value) > 100):
+            if self.unit in ("amount", "count") or self.currency or abs(value) > _LARGEST_PERCENTAGE[self.unit]:
                 return []
             is_fraction = self.unit == "rate" or (self.unit == "plain" and abs(value) <= 1)
             return [value, value * 100] if is_fraction else [value]

@@ -6,7 +6,8 @@ from itertools import combinations, permutations
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.axes import Periods
-from deskwork.facts.candidates import FEW, Candidates
+from deskwork.facts.candidates import Candidates
+from deskwork.facts.comparisons import FEW
 from deskwork.facts.fact import Fact
 from deskwork.facts.scope import Group
 
@@ -19,17 +20,20 @@ def guesses(table: Candidates) -> Iterator[list[Fact]]:
         for axis in scope.axes:
             if len(base.rows) > 1 and all(axis is not bound for bound, _ in base.filters):
                 keys = axis.usual() if isinstance(axis, Periods) else axis.nameable
-                if 1 < len(keys) <= _MOST_PARTS:
-                    yield from _of_parts(table, scope.narrowed(base, axis, list(keys)), base)
+                if 1 < len(keys) <= _MOST_PARTS and (parts := scope.narrowed(base, axis, list(keys))):
+                    yield from _of_parts(table, parts, base)
     yield from _of_neighbours(table)
 
 
 def _of_parts(table: Candidates, parts: list[Group], whole: Group) -> Iterator[list[Fact]]:
     """Any one part of a group, or its largest parts together."""
     each = Candidates(table.scope, parts)
-    if not table.role.is_change:
+    # "Total sales rose by 12" is of the whole, unless the words single out a part of it.
+    is_whole = table.own.say("total") and not table.sentence.say("highest", "lowest", "top", "one", "other", "most")
+    is_whole = is_whole and not parts[0].period
+    if not (table.role.is_change or is_whole):
         yield table.values(parts, table.columns.dated)
-    if table.role.is_change or table.is_percent:
+    if (table.role.is_change or table.is_percent) and not is_whole:
         yield each.stated_changes() + each.changes()
     if table.is_percent and not table.role.is_change:
         yield each.shares()
@@ -42,25 +46,38 @@ def _of_parts(table: Candidates, parts: list[Group], whole: Group) -> Iterator[l
 
 
 def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
-    """A named row against any other row, and any two of its cells."""
+    """Any two cells of a named row, and that row against any other."""
     rows = [group for group in table.subjects if len(group.rows) == 1][:4]
-    everyone = table.scope.group().singly() if table.table.size <= FEW * 3 else []
-    down = [
-        Pair(first, second)
-        for measure in table.operands[:FEW]
-        for first in table.values(rows or everyone[:FEW], [measure])
-        for second in table.values(everyone, [measure])
-        if first != second
-    ]
-    for pairs in (_across(table, rows), down):
-        if table.role.is_change or table.role.direction or table.own.say("than", "remaining", "net", "after"):
+    for pairs in (_across(table, rows), *_down(table, rows)):
+        if table.role.is_change or table.role.direction or table.own.say("remaining", "net", "after"):
             yield list(arithmetic.changes(pairs, table.number))
-        elif table.is_percent:
-            yield list(arithmetic.quotients(pairs, as_percent=True))
+        elif table.is_percent or table.own.say("ratio"):
+            yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))
         elif table.own.say("total"):
             yield [arithmetic.total(pair[:2]) for pair in pairs]
+            yield [arithmetic.product(*pair[:2]) for pair in pairs if pair.new.currency != pair.old.currency]
     if not table.is_percent and table.own.say("average", "per", "each", "ratio", "times", "倍"):
         yield list(arithmetic.quotients(_across(table, [*table.subjects[:4], *table.wholes]), as_percent=False))
+    if table.own.say("average"):
+        yield [arithmetic.mean(pair[:2]) for pair in _across(table, rows) if pair.new.unit == pair.old.unit]
+
+
+def _down(table: Candidates, rows: list[Group]) -> Iterator[list[Pair]]:
+    """Two rows of one column, the likeliest first: the leader's margin, then a named row or the leader against any."""
+    # "Norway fell by 12" is about Norway alone, and so is any change that its own periods account for.
+    claim, has_past = table.scope.claim, any(pair.is_ordered for pair in table.pairs)
+    is_own_change = claim.is_own_change or (table.role.is_change and has_past and not claim.sets_against_another)
+    if table.table.size > FEW * 3 or is_own_change:
+        return
+    everyone = table.scope.group().singly()
+    columns = [(table.values(rows, [each]), table.values(everyone, [each])) for each in table.operands[:FEW]]
+    ranks = [sorted(cells, key=lambda fact: -fact.value) for _, cells in columns if len(cells) > 1]
+    if table.role.is_change and not table.scope.is_strict:
+        yield [Pair(cells[high], cells[low]) for cells in ranks for high, low in ((0, 1), (-2, -1), (0, -1))]
+        yield [Pair(cells[0], other) for cells in ranks for other in cells[1:]]
+    yield [
+        Pair(one, other) for named, cells in columns for one in named or cells[:FEW] for other in cells if one != other
+    ]
 
 
 def _across(table: Candidates, groups: list[Group]) -> list[Pair]:
@@ -76,7 +93,8 @@ def worked_out(known: Sequence[Fact]) -> list[Fact]:
         if first.unit == "percent":
             continue
         if second.unit == "percent":
-            found.append(arithmetic.product(first, second))
+            part = arithmetic.product(first, second)
+            found += [part, arithmetic.difference(Pair(first, part)), arithmetic.total([first, part])]
         elif first.value >= second.value:
             found += [arithmetic.total([first, second]), arithmetic.difference(Pair(first, second))]
             found += [arithmetic.product(first, second)] if bool(first.currency) != bool(second.currency) else []

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from deskwork.facts.context import Claim, Words
-from deskwork.facts.lexicon import GENERIC, ORDINALS, either
+from deskwork.facts.lexicon import GENERIC, ORDINALS, PLANS, either
 from deskwork.facts.numbers import Number
 from deskwork.facts.tables import Measure, Table
 from deskwork.facts.words import abbreviates, is_han, stem, stems, terms
@@ -82,6 +82,12 @@ class Columns:
         return self._usable(self.headers.named(self.context.sentence))
 
     @cached_property
+    def mentioned(self) -> list[Measure]:
+        """The measures that share a word with the sentence, whatever their kind."""
+        labels = self.headers.hinted(self.context.sentence)
+        return [self.table.measures[place] for label in labels for place in sorted(self.headers.at(label))]
+
+    @cached_property
     def possible(self) -> list[Measure]:
         """The measures that the figure may be, whatever their period."""
         if not self.named:
@@ -102,6 +108,12 @@ class Columns:
         axis, own = self.table.header_periods, self.context.own
         named = [self.table.measures[place] for key in axis.tie(self.claim).keys for place in sorted(axis.at(key))]
         found = [measure for measure in self.possible if measure in named or not measure.period or not named] or named
+        # "Spent 12" is not what was budgeted.
+        is_planned = self.claim.role.is_baseline or (own | self.context.rest | self.context.heading).say(
+            *PLANS, "could"
+        )
+        if own.say("actual", "expense") and not is_planned and any(measure.says("actual") for measure in found):
+            found = [measure for measure in found if not measure.is_plan]
         if own.say("current") and not (own.say("previous", "last") or self.claim.role.is_baseline):
             return [measure for measure in found if not measure.says("previous")] or found
         return found

@@ -110,7 +110,7 @@ SYNONYMS = _meanings(
         "customer": "客户数 客户 顾客",
         "profit": "利润",
         "cost": "成本",
-        "expense": "费用 支出",
+        "expense": "spend spent 费用 支出",
         "price": "单价 价格",
         "amount": "amt 金额",
         "refund": "退款",
@@ -118,7 +118,13 @@ SYNONYMS = _meanings(
         "discount": "折扣",
         "tax": "税额",
         "budget": "预算",
-        "target": "目标",
+        "target": "目标 quota",
+        "plan": "planned 计划",
+        "actual": "实际",
+        "shortfall": "overspend overspent underspend underspent overrun saving saved 超支 节约 节省 结余 缺口",
+        "margin": "利润率",
+        "count": "人数 次数 笔数",
+        "excluding": "exclude except without 除去 除了 剔除 不含 不算",
         "stock": "库存",
         "pay": "paid payment 付款 支付",
         "win": "won",
@@ -126,7 +132,7 @@ SYNONYMS = _meanings(
         "percent": "pct percentage % 百分比",
         "total": "totalled totaled totalling totaling sum combined together altogether overall both "
         "合计 总计 共计 总共 累计 总额 一共 共 总",
-        "average": "avg mean averaging 平均 均值 日均 月均 人均",
+        "average": "avg mean averaging 平均 均值 日均 月均 人均 客单价",
         "median": "中位数",
         "share": "proportion 占比 份额 比重 占",
         "ratio": "比率 比值",
@@ -141,8 +147,10 @@ SYNONYMS = _meanings(
 # Labels that say nothing of what is measured, and labels of things that are counted, not priced.
 GENERIC = _words("value amount total figure result number")
 COUNTED = _words("count quantity unit order customer row line item number visit ticket user")
+MONEY = _words("value amount sale price cost total fee tax discount credit balance deposit profit expense budget")
 RATES = _words("percent rate share margin ratio yoy mom 率")
 
+PLANS = _words("budget target plan forecast")
 MOVEMENTS = _words("change yoy mom increase decrease decline reduction improvement rise fall 增长 下降 同比 环比")
 
 RISE = (

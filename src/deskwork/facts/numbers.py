@@ -96,6 +96,7 @@ class Number:
             decimals += 1
         while self.currency and self.scale == 1 and size < 1000 and round(size, min(decimals, 2)) != round(size, 2):
             decimals = decimals + 1 if decimals else 2
+        decimals += bool(self.currency and self.prefix and self.scale == 1 and decimals == 1)  # £6.50, and not £6.5
         group = re.search(r"\D", self.digits.partition(self.decimal_mark)[0])
         ungrouped = "" if self.digits[:4].isdigit() and len(self.digits) > 3 else ",."[self.decimal_mark == ","]
         marks = {",": group[0] if group and not self.spelled else ungrouped, ".": self.decimal_mark}

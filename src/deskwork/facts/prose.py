@@ -145,6 +145,8 @@ class Passages:
 
     def _is_same_kind(self, theirs: Saying) -> bool:
         ours, partner = self.ours, self.ours.claim.partner
+        if ours.number.kind == "points" and theirs.unit == "point":
+            return True
         if (ours.number.kind == "plain") != (theirs.unit_of_fact == "amount"):
             return False
         others = [each.value for each in theirs.claim.context.numbers if each is not theirs.number]
@@ -241,7 +243,7 @@ class Passages:
         facts = [each.fact for each in ranked if ours.likeness(each) or len(usable) <= 5]
         pairs = [Pair(first, second) for first, second in permutations(facts, 2) if first.unit == second.unit]
         own = ours.claim.context.own
-        if ours.claim.role.is_change or own.say("remaining", "than", "left"):
+        if ours.claim.role.is_change or own.say("remaining", "left"):
             yield list(arithmetic.changes(pairs, ours.number))
         elif ours.number.kind == "percent":
             yield [fact for new, old, _ in pairs if new.unit == "amount" for fact in arithmetic.share(new, old)]

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from deskwork.facts.lexicon import FALL, RISE
+from deskwork.facts.lexicon import FALL, RISE, STOP_WORDS
 
 COMPARISON = (
     r"(?:\b(?:from|than|versus|vs\.?|against|compar\w+ (?:to|with)|since|over|(?:up|down) on)\b"
@@ -15,7 +15,8 @@ _FILLER = r"(?:\s|about|around|approximately|roughly|nearly|almost|over|more tha
 _NOT_PASSIVE = "".join(f"(?<!{verb} )" for verb in ("offset", "driven", "caused", "followed", "led", "acted", "ected"))
 _SAME_SUBJECT = r"(?:(?!\b(?:was|due|driven|offset|because|result\w* (?:of|from)|attributable|reflect\w*)\b)"
 _BY = re.compile(
-    rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL})(?: of| by)?|{_NOT_PASSIVE}\bby|比[^，]{{1,12}}[多少高低]){_FILLER}"
+    rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL})(?: of| by)?|{_NOT_PASSIVE}\bby|比[^，]{{1,12}}[多少高低]"
+    r"|(?:over|under)spend of|(?:shortfall|overrun) of|超支|(?:超出|超过|[高低]于)(?:预算|目标|计划)(?=.?$))" + _FILLER
 )
 _TO = re.compile(rf"(?i)(?:\b(?:to|at|reach\w*)|[至到]){_FILLER}")
 _DESCRIBED = re.compile(
@@ -23,15 +24,23 @@ _DESCRIBED = re.compile(
     rf"(?:{_SAME_SUBJECT}[^;])*\b(?:was|is)|{_SAME_SUBJECT}[^,;])*(?:\bof|:))"
     rf"|(?:变化|变动|差额|相差|增长率|增速)[为是]?){_FILLER}"
 )
+_PLAN = r"(?= (?:the |its |their |our )?(?:budget|target|plan|forecast|quota))"
 _THAN = re.compile(
-    rf" ?(?:(?:[A-Za-z]+ )?(?:difference|improvement)|(?P<rise>{RISE}|more|above|ahead)"
-    rf"|(?P<fall>{FALL}|less|fewer|below|behind))\b(?! (?:from|to|by) | \W?\d)(?![至到])"
+    rf" ?(?:(?:[A-Za-z]+ )?(?:difference|improvement)|(?P<rise>{RISE}|more|above|ahead|over{_PLAN})"
+    rf"|(?P<fall>{FALL}|less|fewer|below|behind|under{_PLAN}|short(?= of)))\b"
+    r"(?! (?:from|to|by) | \W?\d|[$£€¥])(?![至到])"
     r"|的?(?:(?P<han_rise>[增涨])|(?P<han_fall>[降跌]))幅"
 )
 _BASELINE = re.compile(
     rf"(?i){COMPARISON}(?: [^ ,;]+){{0,4}} ?$|(?:[较从由]|(?<![同环占])比)[^，；]{{0,12}}$"
     r"|^ (?:out )?of (?:the |a |all )?$"
 )
+_HAN_BASELINE = re.compile(r"(?:较|(?<![同环占])比)[^，；]{0,12}的 ?$")
+_ARTICLE = re.compile(rf"(?i)\ban?\b{_FILLER}")
+_NOUN_OF_CHANGE = re.compile(
+    r"(?:[- ][A-Za-z]+){0,4}?[- ](?:(?P<rise>increase|rise|gain|jump)|(?P<fall>decrease|fall|drop|decline|reduction))\b"
+)
+_AS_WELL = re.compile(r"(?i) (?:on|over|versus|vs|against|compared|(?:year|quarter|month|week)[- ]o|[ymqw]o[ymqw])")
 _RESTATED = re.compile(r",? ?(?:or|\() ?|，?(?:即|增幅|降幅)为?")
 
 
@@ -54,10 +63,15 @@ def role_of(before: str, after: str, previous: Role | None, *, is_headed_change:
     """`before` runs from the figure before this one, whose role is `previous`."""
     if previous and previous.is_change and _RESTATED.fullmatch(before) and not re.match(r" (?:vs|against|to) ", after):
         return Role(previous.direction, is_change=True)
-    if than := _THAN.match(after):
+    if previous and previous.is_change and before.strip(", ") == "and" and _AS_WELL.match(after):
+        return Role(previous.direction, is_change=True)  # "up 4% on May and 9% year on year"
+    noun = _NOUN_OF_CHANGE.match(after) if _ARTICLE.search(before) else None  # "a 12 kWh increase from May"
+    noun = noun if noun and STOP_WORDS.isdisjoint(noun[0].split()) else None
+    if (than := noun or _THAN.match(after)) and not _HAN_BASELINE.search(before):
         return Role(0 if not than.lastgroup else 1 if than.lastgroup.endswith("rise") else -1, is_change=True)
     direction = sum({1 if match["rise"] else -1 for match in DIRECTION.finditer(before)})
-    if is_headed_change or _BY.search(before) or _DESCRIBED.search(before):
+    is_margin = before.endswith("led by ") and re.match(r"[.,;]|$| over ", after)
+    if is_headed_change or is_margin or _BY.search(before) or _DESCRIBED.search(before):
         return Role(direction, is_change=True)
     if _TO.search(before) and not re.search(r"(?i)compared to $", before):
         inherited = previous.direction if previous and previous.is_baseline else 0  # "rose from 9 to 12"

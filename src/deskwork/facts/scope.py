@@ -98,6 +98,8 @@ class Scope:
         keys: list[Any] = list(axis.hinted(self.context.sentence))
         keys += next((axis.named(words)[:3] for words in self.context.earlier if axis.named(words)), [])
         if isinstance(axis, Periods):
+            if self.claim.role.is_change and not axis.named(self.context.sentence):
+                keys += [key for words in self.context.earlier[:2] for key in axis.named(words)[:3]]
             keys = keys or axis.usual()[-1:]
             if self.claim.role.is_baseline or self.context.own.say("previous", "last"):
                 keys += [before for key in keys for before in axis.before(key)]
@@ -108,7 +110,10 @@ class Scope:
         for place, (axis, key) in enumerate(group.filters):
             others: list[Any] = [other for other in axis.hinted(self.context.sentence) if other != key]
             if isinstance(axis, Periods):
-                others = [other for other in others if not (other.covers(key) or key.covers(other))] or axis.before(key)
+                others = [other for other in others if not (other.covers(key) or key.covers(other))]
+                others = list(dict.fromkeys(others + axis.before(key))) if self.claim.lag or not others else others
+            elif self.claim.is_own_change and key in (named := axis.named(self.context.own)):
+                others = [other for other in others if other in named + axis.named(self.context.rest)]
             for other in others:
                 rival = self.group(*group.filters[:place], (axis, other), *group.filters[place + 1 :])
                 if rival.rows:

@@ -12,6 +12,7 @@ from deskwork.errors import InputError
 from deskwork.facts.grids import Columns, columns_of, split_text
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.records import Part, parts
+from deskwork.facts.spotting import Naming
 from deskwork.facts.tables import Table
 from deskwork.facts.units import currencies_in, scales_in
 from deskwork.facts.words import Neighbours, is_han, narrow, neighbours, terms
@@ -114,15 +115,20 @@ class Source:
         written = (
             cell.currency for table in self.tables for measure in table.measures for cell in measure.written.values()
         )
-        named = (currency for passage in self.passages for currency in currencies_in(passage.text))
-        return list(dict.fromkeys(filter(None, (*written, *named))))
+        return list(dict.fromkeys(filter(None, (*written, *currencies_in(self._text)))))
 
     @cached_property
-    def names(self) -> frozenset[Neighbours]:
-        """The digits that are part of a name, such as SET OF 3 TINS or customer 12431."""
-        return frozenset(self._names())
+    def _text(self) -> str:
+        """Each different passage and title, on a line of its own."""
+        titles = (narrow(table.title) for table in self.tables)
+        return "\n".join(dict.fromkeys([*(passage.text for passage in self.passages), *titles]))
 
-    def _names(self) -> Iterator[Neighbours]:
+    @cached_property
+    def names(self) -> Naming:
+        lookalikes = frozenset(name for table in self.tables for name in table.lookalikes)
+        return Naming(frozenset(self._digits_in_names()), lookalikes)
+
+    def _digits_in_names(self) -> Iterator[Neighbours]:
         for passage in self.passages:
             yield from ((name.lower(), digits, "") for name, digits in _MODEL.findall(passage.text))
             yield from (neighbours(passage.text, *found.span()) for found in _IN_CAPITALS.finditer(passage.text))
@@ -136,11 +142,11 @@ class Source:
 
     def _share_scales(self) -> None:
         """ "In thousands" may be written anywhere, and an accounting table often leaves it to another page."""
-        stated = [scale for passage in self.passages for scale in scales_in(passage.text)]
+        stated = scales_in(self._text)
         for table in self.tables:
             is_statement = table.is_statement
             unstated = (1e3, 1e6) if is_statement else ()
-            own = scales_in(" | ".join([*(measure.name for measure in table.measures), *table.texts]))
+            own = scales_in(" | ".join([table.title, *(measure.name for measure in table.measures), *table.texts]))
             is_own = own and (is_statement or not any(measure.scale for measure in table.measures))
             table.scales = tuple(dict.fromkeys((*own, 1) if is_own else (*stated, 1, *unstated)))
 

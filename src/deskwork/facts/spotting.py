@@ -1,11 +1,13 @@
 """Which of a sentence's numbers are figures, and which are years, ids or parts of names."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from deskwork.facts.lexicon import DISCOURSE, HAN, HAN_NAMING, HAN_UNITS, JOINING, NAMING, STOP_WORDS, either
 from deskwork.facts.numbers import Number, numbers
-from deskwork.facts.periods import Moment, Period, moments
+from deskwork.facts.periods import Moment, Period, moments, split_period
+from deskwork.facts.roles import DIRECTION
 from deskwork.facts.words import Neighbours, is_han, is_plural, neighbours, stem, stems
 
 _NOUN = re.compile(rf"[- ]?((?:[A-Za-z]+[- ]?){{1,3}}|[{HAN}]{{1,4}})")
@@ -20,7 +22,46 @@ _HAN_UNIT = re.compile(either(HAN_UNITS))
 _DISCOURSE = stems(DISCOURSE)
 
 
-def spot(text: str, names: Container[Neighbours], *, is_source: bool) -> tuple[list[Number], list[Moment]]:
+class Naming(NamedTuple):
+    """The parts of a source's names that would be read as something else."""
+
+    digits: frozenset[Neighbours]
+    """As in SET OF 3 TINS or customer 12431."""
+    lookalikes: frozenset[str]
+    """Names such as March or Rise, which hold a period or a direction."""
+
+    def hidden(self, text: str) -> str:
+        """The text with its lookalikes covered over. In "March 2024" the word is a month all the same."""
+        for name in sorted(filter(text.__contains__, self.lookalikes), key=lambda name: (-len(name), name)):
+            dates = [moment for moment in moments(text) if moment.end - moment.start > len(name)]
+            for found in re.finditer(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z\d])", text):
+                if not any(date.start <= found.start() < date.end for date in dates):
+                    text = text[: found.start()] + "X" * len(name) + text[found.end() :]
+        return text
+
+
+def lookalikes(labels: list[str], draft: str) -> list[str]:
+    """The names that read as a period or a direction, unless the column is one of such words."""
+    odd = [
+        label for label in labels if DIRECTION.search(label) or (label.casefold() in draft and split_period(label)[1])
+    ]
+    if (
+        not odd
+        or sum(bool(DIRECTION.search(label) or split_period(label)[1]) for label in labels) * 4 > len(labels) * 3
+    ):
+        return []
+    return [label for label in labels if _is_lookalike(label)]
+
+
+def _is_lookalike(label: str) -> bool:
+    """One part of a date may be a name, as in "March" or "Shop 2024". Two parts are a date."""
+    is_proper = label.istitle() or label.isupper() or (is_han(label) and len(label) > 2)
+    rest, periods = split_period(label)
+    is_dated = bool(periods) and sum(map(bool, periods[0])) == 1 and bool(rest or label.isalpha())
+    return is_proper and len(label.split()) <= 3 and (is_dated or (not periods and bool(DIRECTION.search(label))))
+
+
+def spot(text: str, names: frozenset[Neighbours], *, is_source: bool) -> tuple[list[Number], list[Moment]]:
     """A sentence's amounts, and its dates and times. A source vouches even for numbers that a draft is not held to."""
     times = moments(text)
     amounts = []
@@ -55,7 +96,7 @@ def blank(text: str, spans: Iterable[Number | Moment], filler: str) -> str:
     return "".join(characters)
 
 
-def _is_in_name(text: str, number: Number, names: Container[Neighbours]) -> bool:
+def _is_in_name(text: str, number: Number, names: frozenset[Neighbours]) -> bool:
     before, digits, after = neighbours(text, number.start, number.end)
     return any(name in names for name in ((before, digits, after), ("", digits, after), (before, digits, "")))
 

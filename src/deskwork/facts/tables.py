@@ -9,9 +9,10 @@ from typing import Any
 
 from deskwork.facts.axes import Names, Periods, positions_of
 from deskwork.facts.fact import Fact, Unit
-from deskwork.facts.lexicon import COUNTED, GENERIC, MOVEMENTS, RATES
+from deskwork.facts.lexicon import COUNTED, GENERIC, MONEY, MOVEMENTS, PLANS, RATES
 from deskwork.facts.numbers import Number, numbers
 from deskwork.facts.periods import Period, column_periods, moments, split_period
+from deskwork.facts.spotting import lookalikes
 from deskwork.facts.units import currency_in, scale_in
 from deskwork.facts.words import narrow, stem, stems, terms
 
@@ -24,9 +25,10 @@ _ID = re.compile(
     r"(?:(?<![A-Za-z])(?i:id|no|code|sku|zip|phone)|[a-z](?:I[Dd]|No|Code)|号|编码"
     r"|(?i:(?:order|invoice|ticket|account|part|serial|tracking)[ _]?number))\.?$"
 )
+_PATH = re.compile(r"\w\.[^\W\d]{2}")
 _YEAR = re.compile(r"(?i)year|date|season|period|年")
 _TOTAL = re.compile(r"(?i)\s*(?:(?:grand |sub-?)?total\b|all$|合计|总计|小计)")
-_COUNTED, _RATES, _CHANGE = stems(COUNTED), stems(RATES), stems(frozenset({"change"}))
+_COUNTED, _MONEY, _RATES, _CHANGE = stems(COUNTED), stems(MONEY), stems(RATES), stems(frozenset({"change"}))
 _VAGUE = stems(
     GENERIC | {"previous", "current", "last", "this", "period", "month", "year", "week", "change", "percent"}
 )
@@ -40,14 +42,20 @@ class Measure:
     written: Mapping[int, Number] = field(default_factory=dict)
     """The cells that came as text with a unit of their own, such as 4% or $1.2m."""
     period: Period | None = None
+    called: str = ""
+    """What a text would call a measure that is worked out from others."""
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(terms(self.name, characters=True))
+        return frozenset(terms(self.called or self.name, characters=True))
 
     @cached_property
     def unit(self) -> Unit:
-        return unit_of(self.terms, all(value is None or value % 1 == 0 for value in self.values[:200]))
+        own = self.terms & frozenset(terms(self.name.rpartition(".")[2], characters=True))  # not `order` in order.fee
+        return unit_of(
+            own if _PATH.search(self.name) else self.terms,
+            all(value is None or value % 1 == 0 for value in self.values[:200]),
+        )
 
     @cached_property
     def currency(self) -> str:
@@ -66,6 +74,10 @@ class Measure:
         return self.says(*MOVEMENTS)
 
     @cached_property
+    def is_plan(self) -> bool:
+        return self.says(*PLANS) and not self.is_change and self.unit != "rate"
+
+    @cached_property
     def adds_up(self) -> bool:
         return self.unit != "rate" and not self.says("price")
 
@@ -80,8 +92,7 @@ class Measure:
 def unit_of(name: frozenset[str], is_whole: bool) -> Unit:
     if name & _RATES and not (stem("share") in name and name & stems(frozenset({"number", "per", "price"}))):
         return "rate"
-    is_money = name & stems(frozenset({"value", "amount", "sale", "price", "cost", "total"}))
-    return "count" if is_whole and name & _COUNTED and not is_money else "plain"
+    return "count" if is_whole and name & _COUNTED and not name & _MONEY else "plain"
 
 
 class Table:
@@ -93,6 +104,8 @@ class Table:
         self.periods: list[Periods] = []
         self.texts: dict[str, dict[str, list[int]]] = {}
         """The text cells of each column, with their rows."""
+        self.lookalikes: list[str] = []
+        """Names of rows, such as March or Rise, that read as a period or a direction while most beside them do not."""
         self.scales: tuple[float, ...] = (1,)
         self._columns = columns
         self._totals: dict[tuple[frozenset[int], Measure], tuple[float, int]] = {}
@@ -103,6 +116,7 @@ class Table:
         for name, cells in columns.items():
             self._add(name, cells, draft)
         self._add_takings()
+        self._add_profit(draft)
 
     def _add(self, name: str, cells: Sequence[Any], draft: str) -> None:
         kinds = set(map(type, cells))
@@ -137,8 +151,10 @@ class Table:
         sample = [label for label in labels[:: size // 30 + 1] if len(label) <= _LONGEST_LABEL]
         dated = [split_period(label) for label in sample if split_period(label)[1] and not _ID.search(name)]
         only_dates = len(dated) * 2 > len(sample) and not any(len(terms(rest)) > 1 for rest, _ in dated)
-        if dated and (only_dates or size <= 100):
-            periods = column_periods([label for label in labels if len(label) <= _LONGEST_LABEL])
+        misread = lookalikes(labels, draft) if size <= MANY_LABELS and not only_dates else []
+        self.lookalikes += misread
+        dateable = [label for label in labels if len(label) <= _LONGEST_LABEL and label not in misread] if dated else []
+        if (only_dates or size <= 100) and (periods := column_periods(dateable)):
             is_partial = len(periods) < size * 0.7
             self.periods.append(Periods(name, positions_of(list(map(periods.get, cells))), is_partial=is_partial))
         if size > MANY_LABELS or (only_dates and self.size > MANY_LABELS):
@@ -159,21 +175,24 @@ class Table:
         if quantity and price and quantity.unit == "count":
             pairs = zip(quantity.values, price.values, strict=True)
             values = [None if count is None or each is None else count * each for count, each in pairs]
-            takings = Measure(f"{quantity.name} × {price.name}", values)
-            takings.terms, takings.unit, takings.currency = (
-                stems(frozenset({"sale", "amount"})),
-                "plain",
-                price.currency,
-            )
+            takings = Measure(f"{quantity.name} × {price.name}", values, called="sales")
+            takings.terms, takings.currency = stems(frozenset({"sale", "amount"})), price.currency
             self.measures.append(takings)
+
+    def _add_profit(self, draft: str) -> None:
+        """Only for a draft that speaks of it, since each further measure lets more wrong figures fit."""
+        amounts = [each for each in self.measures if each.unit == "plain" and not (each.is_change or each.is_plan)]
+        sales, costs = ([each for each in amounts if each.says(*words)] for words in (["sale"], ["cost", "expense"]))
+        is_wanted = re.search("profit|margin|利润|毛利", draft) and not any(each.says("profit") for each in amounts)
+        if is_wanted and len(sales) == len(costs) == 1 and sales != costs and sales[0].scale == costs[0].scale:
+            pairs = zip(sales[0].values, costs[0].values, strict=True)
+            values = [None if income is None or cost is None else income - abs(cost) for income, cost in pairs]
+            self.measures.append(Measure(f"{sales[0].name} − {costs[0].name}", values, called="profit"))
 
     @cached_property
     def headers(self) -> Names:
         """The measures, by their names less any period."""
-        names = [
-            "sales" if " × " in measure.name and not measure.says("price") else split_period(measure.name)[0]
-            for measure in self.measures
-        ]
+        names = [measure.called or split_period(measure.name)[0] for measure in self.measures]
         return Names("", positions_of(names))
 
     @cached_property
@@ -193,7 +212,7 @@ class Table:
             found + [row for row, label in enumerate(labels) if label == "" and self.header_periods.positions]
         )
 
-    @property
+    @cached_property
     def is_statement(self) -> bool:
         """Laid out as accounts are: periods across the top, a blank corner, or a currency sign on some rows only."""
         signs = ({bool(cell.currency) for cell in measure.written.values()} for measure in self.measures)
@@ -258,7 +277,9 @@ class Table:
             unit = "amount"
         scales = (scale,) if scale else self.scales
         currency = currency if unit in ("plain", "amount") else ""
-        is_movement = measure.says("change", "yoy", "mom", "同比", "环比") or _row_says(name, _CHANGE)
+        is_movement = measure.says("change", "yoy", "mom", "同比", "环比")
+        # Accounts sign a row of changes by its effect on cash or profit, so a rise may stand below zero.
+        is_movement |= _row_says(name, _CHANGE) and not self.is_statement
         return Fact(value, self.place(name, measure.name), unit, currency, scales, is_movement=is_movement)
 
     @cached_property
@@ -266,7 +287,11 @@ class Table:
         return any(measure.unit == "rate" and measure.says("change") for measure in self.measures)
 
     def _currency(self, row: int) -> str:
-        return currency_in(str(self._columns[self._currency_column][row])) if self._currency_column else ""
+        return (
+            currency_in(str(self._columns[self._currency_column][row]))
+            if self._currency_column
+            else currency_in(self.title)
+        )
 
     @cached_property
     def _currency_column(self) -> str | None:

@@ -64,6 +64,8 @@ def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterato
             if claim.is_faint and not amount.is_measured:
                 continue
             verdict = amount.verdict()
+            if not amount.basis and (in_points := amount.in_points()):
+                amount, verdict = in_points
             known.extend([amount.basis.as_written(figure)] if amount.basis else [])
             if verdict.status == "unsupported" and figure.may_be_year:
                 verdict = calendar.verdict(claim, Moment(figure.start, figure.end, (Period(int(figure.value)),)))
@@ -106,6 +108,6 @@ def _finding(text: str, start: int, end: int, verdict: Verdict) -> Finding:
         severity="P0" if verdict.status == "contradicted" else "P1",
         check="consistency",
         location=f"{before}{written}{after}".strip(),
-        problem=problem,
-        suggestion=verdict.advice or advice,
+        problem=f"{problem}.",
+        suggestion=f"{verdict.advice or advice}.",
     )

@@ -6,7 +6,7 @@ from functools import lru_cache
 from deskwork.facts.lexicon import CARDINALS, HAN, ORDINALS, STOP_WORDS, SYNONYMS, either
 
 _HAN_SYNONYMS = re.compile(f"({either(frozenset(word for word in SYNONYMS if not word.isascii()))})")
-_TOKEN = re.compile(rf"[{HAN}]+|\d+|%|[A-Z]{{2,}}s?(?![a-z])|[^\W\d_{HAN}][^\W\d_A-Z{HAN}]*")
+_TOKEN = re.compile(rf"[{HAN}]+|\d+|%|[YMQW]o[YMQW]|[A-Z]{{2,}}s?(?![a-z])|[^\W\d_{HAN}][^\W\d_A-Z{HAN}]*")
 _ARTICLE = re.compile(r"^\W*A (?=[a-z])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w\w[^sui])s$")
 _IS_HAN = re.compile(f"[{HAN}]")
