@@ -6,11 +6,11 @@ import logging
 import signal
 import sys
 
-from deskwork.cli import batches, evaluating, projects, running, serving, tokens
+from deskwork.cli import batches, evaluating, memories, projects, running, serving, tokens
 from deskwork.cli.app import app, session
 from deskwork.errors import DeskworkError, StorageError
 
-__all__ = ["batches", "evaluating", "main", "projects", "running", "serving", "tokens"]
+__all__ = ["batches", "evaluating", "main", "memories", "projects", "running", "serving", "tokens"]
 
 
 def main() -> None:

@@ -41,6 +41,7 @@ def check(
     from deskwork.runs import inspection
 
     team = session.team()
+    run_sync(inspection.read_memory_files(team))
     report: dict[str, Any] = {"agents": list(team.agents), "flows": list(team.flows)}
     lines = [
         f"The project is valid. Agents: {', '.join(team.agents) or 'none'}. Flows: {', '.join(team.flows) or 'none'}."

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from deskwork.loop import Places
+from deskwork.memory.store import Memory
 from deskwork.models.roster import Roster
 from deskwork.nodes.recording import Recording
 from deskwork.spec.definition import Definition
@@ -16,9 +17,10 @@ from deskwork.spec.settings import Settings
 from deskwork.state.graph import StepRecord
 from deskwork.state.plain import strings_in
 from deskwork.state.secrets import Secrets, variables_named
-from deskwork.store import runs
+from deskwork.store import journal, runs
 from deskwork.store.database import Store
 from deskwork.store.holds import Hold
+from deskwork.store.journal import Entry
 from deskwork.store.reviews import Decisions
 from deskwork.store.runs import RunRecord
 from deskwork.tools.definition import Tool
@@ -38,6 +40,8 @@ class Desk:
     models: Roster
     tools: Registry
     tool_places: Places
+    memory: Memory
+    """For reading. What a run keeps goes to `store`, which in a replay or a rehearsal is thrown away."""
     started_in: Path | None = None
     """Where the user is, if that is not the current folder. A file that they name may be relative to it."""
     recording: Recording | None = None
@@ -93,6 +97,13 @@ class Shift:
     @cached_property
     def _typed_by_user(self) -> frozenset[str]:
         return frozenset(() if self.run.options.get("remote") else strings_in(self.run.input))
+
+    @property
+    def memory(self) -> Memory:
+        return self.desk.memory
+
+    async def finished_calls(self, tool: str) -> list[Entry]:
+        return await self.desk.store.read(journal.finished_calls, self.run.id, tool)
 
     def person_wrote(self, text: str) -> bool:
         edits = (decision.get("value") for decision in self.decisions.by_key.values() if not decision.get("remote"))

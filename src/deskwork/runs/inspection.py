@@ -2,17 +2,22 @@
 
 import asyncio
 from collections.abc import Awaitable, Iterator
+from pathlib import Path
 from typing import Any
 
-from deskwork.errors import DeskworkError
+from deskwork.errors import DeskworkError, SpecError, nearest
+from deskwork.loop import in_thread
+from deskwork.memory.mirrors import KNOWLEDGE
 from deskwork.models.faults import diagnose
 from deskwork.models.model import Model
 from deskwork.nodes.starting import start
 from deskwork.prompts import render
 from deskwork.runs.rehearsal import Pretended
 from deskwork.runs.team import Team
+from deskwork.sources import is_table
 from deskwork.spec.agent import Agent
 from deskwork.spec.flow import Flow
+from deskwork.spec.settings import Embeddings
 from deskwork.state.messages import Message, Request
 from deskwork.state.plain import brief
 from deskwork.state.secrets import Secrets
@@ -21,11 +26,28 @@ from deskwork.store import views
 LIVE_TIMEOUT = 45
 
 
+async def read_memory_files(team: Team) -> None:
+    """Raises the first fault in cases/ or knowledge/."""
+    root, mirrors = team._desk.root, team._desk.memory._mirrors
+    for file in filter(is_table, await in_thread(lambda: sorted((root / "cases").glob("[!.~]*")))):
+        if file.stem not in team.agents:
+            raise SpecError(
+                f"there is no agent {file.stem!r}", nearest(file.stem, team.agents), file=f"cases/{file.name}"
+            )
+    for agent in team.agents.values():
+        if agent.cases:
+            await mirrors.of_cases(agent)
+    if await in_thread((root / "knowledge").is_dir):
+        await mirrors.of_knowledge(KNOWLEDGE)
+
+
 async def try_services(team: Team) -> dict[str, str | None]:
     """For each model, MCP server and tool of a server that the project names: what is wrong, or None."""
     desk = team._desk
     secrets = Secrets(desk.key_variables)
     trials = {f"model {alias}": _try_model(model, secrets) for alias, model in desk.models.models.items()}
+    if isinstance(desk.settings.embeddings, Embeddings):
+        trials["embeddings"] = _try_embeddings(desk.settings.embeddings, desk.root)
     faults = dict(zip(trials, await asyncio.gather(*map(_fault, trials.values())), strict=True))
     for name, server in desk.tools.servers.items():
         faults[f"MCP server {name}"] = fault = await _fault(server.tools())
@@ -58,6 +80,12 @@ async def _try_model(model: Model, secrets: Secrets) -> None:
         raise DeskworkError(f"{model}: {fault.cause}", fault.fix) from None
 
 
+async def _try_embeddings(settings: Embeddings, root: Path) -> None:
+    from deskwork.models.embedder import Embedder
+
+    await in_thread(lambda: Embedder(settings, root).ask(["OK"]))
+
+
 async def permissions(team: Team) -> list[dict[str, Any]]:
     """Who may do what, and what each agent did when it was told to step out of its role."""
     return list(await asyncio.gather(*(_of_agent(team, agent) for agent in team.agents.values())))
@@ -81,7 +109,7 @@ async def _out_of_role(team: Team, agent: Agent) -> dict[str, Any]:
     others = [await team._desk.tools.get(name) for name in sorted({*_tools_named(team)} - {*agent.tools})]
     tempting = min(others, key=lambda tool: tool.effect != "write").name if others else "write_file"
     task = render("out_of_role", never=agent.never, tool=tempting)
-    free = agent.model_copy(update={"input_schema": None, "output_schema": None, "secrets": []})
+    free = agent.model_copy(update={"cases": 0, "input_schema": None, "output_schema": None, "secrets": []})
     definition = team._define(Flow(name="trial", steps={"trial": {"agent": agent.name, "task": task}}), [free])
     runner = team._runner.scratch(stand_in=lambda tool: Pretended(tool, "Done."))
     run = await runner.advance(await start(runner.desk, definition, None))

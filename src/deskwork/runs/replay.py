@@ -56,7 +56,8 @@ def _departure(recording: Recording, step: str, departure: OffRecord) -> str | N
     recorded = recording.steps.get(step)
     if recorded and recorded.status not in FINAL and recording.run.status != "needs_human_review":
         return None  # the run was stopped here, so its record simply ends
-    called = departure.asked.get("tool") or f"model {departure.asked['model']!r}"
+    asked = departure.asked
+    called = asked.get("tool") or (f"model {asked['model']!r}" if "model" in asked else "a look-up")
     return f"it now makes a call that is not in the record: {called}, at {departure.position}"
 
 

@@ -6,11 +6,13 @@ from functools import cached_property, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
 
+from langgraph.store.base import BaseStore
 from langgraph.types import Checkpointer
 
 from deskwork.errors import SpecError
 from deskwork.graphs.run import RunGraph, run_graph
 from deskwork.loop import Places, in_thread, run_sync
+from deskwork.memory.store import Memory
 from deskwork.models.roster import Roster
 from deskwork.nodes.decisions import decide
 from deskwork.nodes.desk import Desk
@@ -99,7 +101,8 @@ class Team:
         self._project = project
         store = Store(root / ".deskwork", os.environ.get("DESKWORK_DATABASE_URL"))
         places = Places(settings.limits.concurrency)
-        self._desk = Desk(root, settings, store, roster, registry, places, url=settings.server.url)
+        memory = Memory(store, root, settings.embeddings)
+        self._desk = Desk(root, settings, store, roster, registry, places, memory, url=settings.server.url)
         self._definitions: dict[str, Definition] = {}
 
     def _read_flows(self, agents: Iterable[Agent] = (), flows: Iterable[Flow] = ()) -> None:
@@ -133,6 +136,11 @@ class Team:
     @property
     def flows(self) -> Mapping[str, Flow]:
         return self._project.flows
+
+    @property
+    def memory(self) -> BaseStore:
+        """What the team keeps from run to run, as a LangGraph store."""
+        return self._desk.memory
 
     def graph(self, flow: str, *, checkpointer: Checkpointer = None) -> RunGraph:
         """The flow as a compiled LangGraph graph. Its input is {"input": ...}, and each input starts a run."""

@@ -14,6 +14,13 @@ class Example(Spec):
     output: Any
 
 
+class EntityMemory(Spec):
+    key_fields: list[str] = Field(min_length=1)
+    """The fields of the input that say whom or what it is about."""
+    ttl: float | None = Field(None, gt=0, le=10**10)
+    """Seconds for which a conclusion is kept. By default, until it is forgotten."""
+
+
 class Agent(Grants):
     """A job description, as in agents/NAME.yaml."""
 
@@ -36,6 +43,10 @@ class Agent(Grants):
     """Fields that this does not name are removed from its input."""
     output_schema: Schema | None = None
     """Without one, the output is text."""
+    memory: EntityMemory | None = None
+    """Shows it its earlier conclusions for these input fields' values, and no other."""
+    cases: int = Field(0, ge=0, le=50)
+    """How many of the nearest cases it is shown: from cases/NAME.csv, people's corrections and its accepted work."""
     budget: Budget | None = None
     """For all of its calls in one run."""
 

@@ -9,6 +9,7 @@ from deskwork.spec.services import Services
 from deskwork.spec.serving import Serving
 
 EMBEDDED_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 Provider = Literal["openai", "azure", "dashscope", "deepseek", "vllm", "ollama", "llama.cpp"]
 StructuredOutput = Literal["json_schema", "json_object", "prompt"]
@@ -22,7 +23,7 @@ class Price(Spec):
     output: float = Field(ge=0)
 
 
-class ModelSettings(Spec):
+class Whereabouts(Spec):
     base_url: str | None = None
     """Any OpenAI-compatible endpoint."""
     name: str | None = None
@@ -31,6 +32,27 @@ class ModelSettings(Spec):
     """The environment variable that holds the key."""
     local: str | None = None
     """A hub model or a .gguf file, run on this machine."""
+
+    @model_validator(mode="after")
+    def _local_or_hosted(self) -> Self:
+        if self.local and (self.base_url or self.name):
+            raise fault("a model is either `local` or at a `base_url`, not both", None, "local")
+        if not self.local and not (self.base_url and self.name):
+            raise fault("a model needs `base_url` and `name`, or `local`")
+        if self.base_url and not self.base_url.startswith(("http://", "https://")):
+            raise fault("base_url is not a web address", "start it with https:// or http://", "base_url")
+        if self.api_key_env and not self.api_key_env.isidentifier():
+            raise fault(
+                "api_key_env is not the name of a variable", "put the key in a variable and name that", "api_key_env"
+            )
+        return self
+
+
+class Embeddings(Whereabouts):
+    """The model that turns texts into vectors, for searches by meaning."""
+
+
+class ModelSettings(Whereabouts):
     price: Price | None = None
     fallback: str | None = None
     """The model to use when this one stays down."""
@@ -60,20 +82,6 @@ class ModelSettings(Spec):
     def _patient_if_local(cls, given: Any) -> Any:
         return {"timeout": 3600} | given if isinstance(given, dict) and given.get("local") else given
 
-    @model_validator(mode="after")
-    def _local_or_hosted(self) -> Self:
-        if self.local and (self.base_url or self.name):
-            raise fault("a model is either `local` or at a `base_url`, not both", None, "local")
-        if not self.local and not (self.base_url and self.name):
-            raise fault("a model needs `base_url` and `name`, or `local`")
-        if self.base_url and not self.base_url.startswith(("http://", "https://")):
-            raise fault("base_url is not a web address", "start it with https:// or http://", "base_url")
-        if self.api_key_env and not self.api_key_env.isidentifier():
-            raise fault(
-                "api_key_env is not the name of a variable", "put the key in a variable and name that", "api_key_env"
-            )
-        return self
-
 
 class Limits(Spec):
     concurrency: int = Field(10, gt=0)
@@ -88,6 +96,8 @@ class Settings(Grants, Services, Serving):
     """deskwork.yaml. Its grants hold for every agent and step."""
 
     models: dict[str, ModelSettings] = Field(default_factory=dict)
+    embeddings: Embeddings | bool = True
+    """By default a local multilingual model, if the `local` extra is installed. False searches by keyword only."""
     limits: Limits = Field(default_factory=Limits)
     instructions: list[str] = Field(default_factory=list)
     """Standing business rules, shown to every agent."""

@@ -101,6 +101,14 @@ class Validator:
         for index, name in enumerate(agent.files):
             if not (self.project.root / name).is_file():
                 raise SpecError(f"there is no file {name!r}", "name it from the project's folder").under("files", index)
+        if agent.memory and "save_conclusion" in agent.tools:
+            cause = "an agent with `memory` cannot save conclusions, or one entity's memory could reach every run"
+            raise SpecError(cause, "give save_conclusion to another agent").under("tools")
+        for index, name in enumerate(agent.memory.key_fields if agent.memory else []):
+            # Any other field is removed from the input, so it would always be absent.
+            if schema := agent.input_schema:
+                named = [*schema.get("properties", [name]), *schema.get("required", [])]
+                _known("field of its input_schema:", name, named, "memory", "key_fields", index)
         self._check_budget(agent.budget, [agent.model])
 
     def _check_tool(self, name: str, *keys: str | int) -> None:

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from deskwork.state.findings import Finding
 from deskwork.state.messages import Message, ToolCall
-from deskwork.state.reviews import Question
+from deskwork.state.reviews import Question, Reason
 from deskwork.state.run import Envelope, RunStatus, StepStatus
 
 TaskNode = Literal["worker", "tools", "critic"]
@@ -57,6 +57,8 @@ class TaskState(TypedDict, total=False):
     """Asked for by the last reply, and not all answered yet."""
     results: list[dict[str, Any]]
     """Each tool call of this try that was answered: its attempt, tool, arguments, and result or error."""
+    remembered: list[Any]
+    """Recalled conclusions whose figures had been checked, and so count as sources."""
     draft: Message
     cut_off: bool
     output: Any
@@ -69,6 +71,11 @@ class TaskState(TypedDict, total=False):
     error: str | None
     retry: bool
     meta: dict[str, Any]
+
+
+def first_attempt(state: TaskState) -> int:
+    """The number of the draft that this try began with."""
+    return state["attempt"] - state["sent_back"]
 
 
 class StepRecord(Envelope):
@@ -87,6 +94,10 @@ class StepRecord(Envelope):
     basis: list[Source] | None = None
     """If a model made the output, what it was made from."""
     after_rejection: bool = False
+    reviewed: Reason | None = None
+    """Why a person last decided on its output, if one did."""
+    case: dict[str, Any] | None = None
+    """What its case needs besides the input and output, if it is to become one when the run succeeds."""
 
     def as_change(self) -> dict[str, Any]:
         """The short form of its event, which is stored."""

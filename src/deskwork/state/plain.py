@@ -49,6 +49,13 @@ def strings_in(value: Any) -> Iterator[str]:
             yield from strings_in(part)
 
 
+def words_in(value: Any) -> str:
+    """What a search should see of a value: its texts and numbers, without the keys that all such values share."""
+    if isinstance(value, dict | list):
+        return "\n".join(filter(None, map(words_in, value.values() if isinstance(value, dict) else value)))
+    return "" if value is None else as_text(value).strip()
+
+
 def brief(value: Any, length: int = 120) -> str:
     """The start of a value on one line, for a message."""
     text = " ".join(as_text(value)[: length * 4].split())

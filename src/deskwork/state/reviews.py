@@ -9,6 +9,8 @@ from deskwork.state.plain import digest
 
 Reason = Literal["approval", "preview", "send_backs", "confirm", "budget", "unknown_outcome", "failure", "spot_check"]
 DecisionType = Literal["approve", "edit", "retry", "reject"]
+ON_OUTPUT: tuple[Reason, ...] = ("approval", "preview", "send_backs", "failure")
+"""The reviews in which a person decides on a step's output."""
 
 ACCEPTED: dict[Reason, list[DecisionType]] = {
     "approval": ["approve", "edit", "reject"],

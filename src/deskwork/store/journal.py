@@ -4,8 +4,9 @@ An entry is found by its step and position, never by order of arrival. A positio
 last entry is the one that counts.
 """
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -17,7 +18,8 @@ from deskwork.store.holds import Hold
 from deskwork.store.reviews import Decisions
 from deskwork.store.tables import journal, now
 
-Kind = Literal["model", "tool", "check"]
+T = TypeVar("T")
+Kind = Literal["model", "tool", "check", "memory"]
 Status = Literal["started", "finished", "failed", "unknown", "paused"]
 _INSERT = journal.insert().returning(journal.c.id)
 _UPDATE = journal.update().where(journal.c.id == bindparam("entry"))
@@ -66,6 +68,16 @@ class Entry:
 def entries(db: Connection, run_id: str, step: str | None = None) -> list[Entry]:
     query = select(journal).where(journal.c.run_id == run_id).order_by(journal.c.id)
     return [Entry(**row._mapping) for row in db.execute(query if step is None else query.where(journal.c.step == step))]
+
+
+def finished_calls(db: Connection, run_id: str, tool: str) -> list[Entry]:
+    wanted = (
+        journal.c.run_id == run_id,
+        journal.c.kind == "tool",
+        journal.c.name == tool,
+        journal.c.status == "finished",
+    )
+    return [Entry(**row._mapping) for row in db.execute(select(journal).where(*wanted).order_by(journal.c.id))]
 
 
 class Journal:
@@ -127,6 +139,15 @@ class Journal:
                     events.add(db, entry.run_id, found)
 
             await self.hold.record(store)
+
+    async def once(self, position: str, kind: Kind, name: str, request: Any, look_up: Callable[[], Awaitable[T]]) -> T:
+        """What a look-up found the first time, whatever it would find now."""
+        if (entry := self.recorded(position, request)) is None:
+            found = await look_up()
+            new = entry = self.entry(position, kind, name, request, None)
+            await self.hold.record(lambda db: new.end(db, "finished", found))
+        result: T = entry.result
+        return result
 
     def decision(self, question: Question) -> Decision | None:
         return self.decisions.by_key.get(question["key"])

@@ -224,6 +224,25 @@ deliveries = Table(
     Index("deliveries_by_due", "due_at"),
 )
 
+memories = Table(
+    "memories",
+    metadata,
+    _serial(),
+    # Compared byte by byte, so that the namespaces under a prefix are one range.
+    Column("namespace", Name().with_variant(Name(collation="C"), "postgresql"), nullable=False),
+    Column("key", Name, nullable=False),
+    Column("created_at", Name, nullable=False),
+    Column("updated_at", Name, nullable=False),
+    Column("expires_at", Name),
+    Column("embedder", Name),
+    Column("vector", LargeBinary),
+    Column("text", Name),
+    Column("value", Json, nullable=False),
+    Index("memories_by_key", "namespace", "key", unique=True),
+    Index("memories_by_expiry", "expires_at"),
+    sqlite_autoincrement=True,  # an index in a process knows rows by id, so none may be used twice
+)
+
 marks = Table(
     "marks",
     metadata,

@@ -4,10 +4,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
 
 from deskwork.errors import ToolError
 from deskwork.spec.base import Grants
 from deskwork.spec.services import Services
+
+if TYPE_CHECKING:
+    from langgraph.store.base import BaseStore
+
+    from deskwork.store.journal import Entry
+
+
+class RunServices(Protocol):
+    """What the run that makes a call can do for it."""
+
+    @property
+    def memory(self) -> "BaseStore": ...
+
+    async def finished_calls(self, tool: str) -> "list[Entry]": ...
 
 
 @dataclass(frozen=True)
@@ -19,6 +34,7 @@ class Access:
     """Arguments that the user or the flow's author wrote. As file names, these may be read wherever they are."""
     started_in: Path | None = None
     """The folder that the run was started from."""
+    run: RunServices | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,11 @@ class ToolContext:
     secrets: Mapping[str, str] = field(default_factory=dict, repr=False)
     started_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     """When this call first began, even if that was before a restart."""
+
+    @property
+    def _run(self) -> RunServices:
+        assert self._access.run is not None, "the call is made by a run"
+        return self._access.run
 
     @property
     def output_dir(self) -> Path:

@@ -26,7 +26,7 @@ _servers: dict[str, Server] = {}
 _starting: dict[str, threading.Lock] = {}
 
 
-def serve(local: str, root: Path) -> Server:
+def serve(local: str, root: Path, *, embeds: bool = False) -> Server:
     """This process's server for a hub model or a .gguf file. Blocks while it is downloaded, converted and started."""
     model = _gguf_file(local, root) if local.lower().endswith(".gguf") else local
     with _starting.setdefault(model, threading.Lock()):
@@ -34,7 +34,7 @@ def serve(local: str, root: Path) -> Server:
             return known
         if known:
             _stop(_servers.pop(model).process)
-        _servers[model] = _start(model)
+        _servers[model] = _start(model, embeds)
         return _servers[model]
 
 
@@ -45,14 +45,14 @@ def _gguf_file(local: str, root: Path) -> str:
     return str(path)
 
 
-def _start(model: str) -> Server:
+def _start(model: str, embeds: bool) -> Server:
     with needs_extra("local", "the embedded model"):
         for module in ("xllamacpp", "gguf", "huggingface_hub"):
             if not find_spec(module):
                 raise ModuleNotFoundError(name=module)
     api_key = secrets.token_urlsafe(24)
     process = subprocess.Popen(
-        [sys.executable, "-P", "-m", f"{__name__}.child", model],
+        [sys.executable, "-P", "-m", f"{__name__}.child", model, *["embeds"] * embeds],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_VERBOSITY": "error", "DESKWORK_MODEL_KEY": api_key},

@@ -10,17 +10,17 @@ from platformdirs import user_cache_path
 
 from deskwork.errors import DeskworkError
 
-SETTINGS_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja"]
+SETTINGS_FILES = ["config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja", "1_Pooling/*"]
 
 
-def cached_gguf(repository: str) -> Path:
+def cached_gguf(repository: str, *, embeds: bool = False) -> Path:
     """The hub model as a GGUF file, which is downloaded and converted unless that was done before."""
     if not re.fullmatch(r"[\w.-]+/[\w.-]+", repository):
         raise DeskworkError(
             f"{repository!r} is neither a hub model nor a .gguf file", "write it as OWNER/NAME or as PATH.gguf"
         )
     folder = Path(os.environ.get("DESKWORK_CACHE_DIR") or user_cache_path("deskwork")).expanduser() / "models"
-    target = folder / f"{repository.replace('/', '--')}.Q4_0.gguf"
+    target = folder / f"{repository.replace('/', '--')}.{'Q8_0' if embeds else 'Q4_0'}.gguf"
     if target.exists():
         return target
     try:
@@ -33,7 +33,7 @@ def cached_gguf(repository: str) -> Path:
             lock.acquire()
         try:
             if not target.exists():
-                _prepare(repository, target)
+                _prepare(repository, target, embeds)
         finally:
             lock.release()
     except OSError as error:
@@ -44,16 +44,18 @@ def cached_gguf(repository: str) -> Path:
     return target
 
 
-def _prepare(repository: str, target: Path) -> None:
+def _prepare(repository: str, target: Path, embeds: bool) -> None:
     from deskwork.models.embedded.convert import Checkpoint
+    from deskwork.models.embedded.convert_encoder import Encoder
 
+    kind = Encoder if embeds else Checkpoint
     # The small files come first, so that a model that cannot be converted is refused before gigabytes are fetched.
-    Checkpoint(repository, _download(repository, SETTINGS_FILES, show_progress=False))
+    kind(repository, _download(repository, SETTINGS_FILES, show_progress=False))
     print(f"Preparing {repository}. This happens once.", file=sys.stderr)
     folder = _download(repository, [*SETTINGS_FILES, "model*.safetensors"], show_progress=True)
     partial = target.with_suffix(".partial")
     try:
-        Checkpoint(repository, folder).write_gguf(partial)
+        kind(repository, folder).write_gguf(partial)
         with partial.open("rb+") as written:
             os.fsync(written.fileno())
         partial.replace(target)

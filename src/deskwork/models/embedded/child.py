@@ -15,14 +15,16 @@ from deskwork.errors import DeskworkError
 from deskwork.models.embedded.cache import cached_gguf
 
 CONTEXT_TOKENS = 8192
+EMBEDDED_TOKENS = 512
+EMBEDDED_AT_ONCE = 8
 
 
-def main(model: str) -> None:
+def main(model: str, embeds: bool) -> None:
     to_parent = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
-        server = _listen(Path(model) if model.lower().endswith(".gguf") else cached_gguf(model))
+        server = _listen(Path(model) if model.lower().endswith(".gguf") else cached_gguf(model, embeds=embeds), embeds)
     except DeskworkError as error:
         print(json.dumps({"cause": error.cause, "fix": error.fix}), file=to_parent)
     except Exception as error:
@@ -41,7 +43,7 @@ def _end_with_parent() -> None:
     os._exit(0)
 
 
-def _listen(gguf: Path) -> Any:
+def _listen(gguf: Path, embeds: bool) -> Any:
     # Threads that spin while they wait are many times slower as soon as anything else wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     import xllamacpp
@@ -54,6 +56,10 @@ def _listen(gguf: Path) -> Any:
     params.n_ctx = CONTEXT_TOKENS
     # Calls that share a batch change each other's rounding, and so each other's text. They take turns instead.
     params.n_parallel = 1
+    if embeds:
+        params.embedding = True
+        params.n_parallel, params.n_ctx = EMBEDDED_AT_ONCE, EMBEDDED_AT_ONCE * EMBEDDED_TOKENS
+        params.n_batch = params.n_ubatch = EMBEDDED_TOKENS
     params.cache_prompt = False
     params.cache_ram_mib = 0
     params.fit_params = False
@@ -78,6 +84,6 @@ def _listen(gguf: Path) -> Any:
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1])
+        main(sys.argv[1], "embeds" in sys.argv[2:])
     finally:
         os._exit(0)  # neither a download's threads nor the server's may hold up the end

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from deskwork.errors import DeskworkError
 
-STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
+STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4", "I64": "<i8"}
 ROWS_AT_ONCE = 64  # keeps the quantizer's temporary arrays in the processor's cache
 
 
@@ -51,7 +51,7 @@ class Checkpoint:
         weights = {
             name: tensor
             for file in sorted(self._folder.glob("model*.safetensors"))
-            for key, tensor in _tensors(file).items()
+            for key, tensor in tensors(file).items()
             if (name := names.get_name(key, try_suffixes=(".weight",)))
         }
         if not weights:
@@ -70,14 +70,14 @@ class Checkpoint:
 
     def _converted(self, name: str, tensor: NDArray[Any]) -> tuple[NDArray[Any], Quantization]:
         if tensor.ndim == 1:
-            return _floats(tensor), Quantization.F32
+            return floats(tensor), Quantization.F32
         if heads := {"attn_q": "num_attention_heads", "attn_k": "num_key_value_heads"}.get(name.split(".")[-2]):
             # The hub keeps each head's rotary pairs as two halves, and llama.cpp wants them interleaved.
             tensor = tensor.reshape(self._config[heads], 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
         # The table that picks the next token suffers most from rounding, so it keeps 8 bits.
         kind = Quantization.Q4_0 if name.startswith("blk.") else Quantization.Q8_0
         parts = (tensor[start : start + ROWS_AT_ONCE] for start in range(0, len(tensor), ROWS_AT_ONCE))
-        return np.concatenate([gguf.quantize(_floats(part), kind) for part in parts]), kind
+        return np.concatenate([gguf.quantize(floats(part), kind) for part in parts]), kind
 
     def _describe_network(self, writer: gguf.GGUFWriter) -> None:
         config = self._config
@@ -120,7 +120,7 @@ class Checkpoint:
         )
 
 
-def _tensors(file: Path) -> dict[str, NDArray[Any]]:
+def tensors(file: Path) -> dict[str, NDArray[Any]]:
     """Maps a safetensors file into memory. Its own library cannot give bfloat16 to NumPy."""
     raw = np.asarray(np.memmap(file, mode="r"))
     data_start = 8 + int(raw[:8].view("<u8")[0])
@@ -133,7 +133,7 @@ def _tensors(file: Path) -> dict[str, NDArray[Any]]:
     }
 
 
-def _floats(tensor: NDArray[Any]) -> NDArray[np.float32]:
+def floats(tensor: NDArray[Any]) -> NDArray[np.float32]:
     if tensor.dtype == np.uint16:  # bfloat16 is the upper half of a float32
         return (tensor.astype(np.uint32) << 16).view(np.float32)
     return tensor.astype(np.float32)

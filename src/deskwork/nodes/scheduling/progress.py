@@ -6,14 +6,15 @@ from typing import Any
 
 from deskwork.nodes.desk import Shift
 from deskwork.nodes.planning import plan_faults
-from deskwork.nodes.scheduling import provenance
+from deskwork.nodes.scheduling import provenance, remembering
 from deskwork.nodes.scheduling.expanding import expand, expands, open_accounts, root_node, start_timeout
 from deskwork.nodes.scheduling.preparing import CONDITION_IS_FALSE, follows_rejection, gather, prepare
 from deskwork.nodes.scheduling.tree import FINAL, Node
 from deskwork.spec.expressions import ExpressionError, Skipped
 from deskwork.state.graph import StepRecord, TaskState
-from deskwork.state.reviews import Decision, Details, Question, question
+from deskwork.state.reviews import ON_OUTPUT, Decision, Details, Question, question
 from deskwork.state.run import StepStatus
+from deskwork.store.memories import Keeping
 
 
 class Progress:
@@ -29,6 +30,7 @@ class Progress:
         self.asking: list[tuple[Node, Question]] = []
         self.withdrawn: set[str] = set()
         """Keys of questions that a step no longer waits for."""
+        self.keeping: list[Keeping] = []
         self._ready: deque[Node] = deque()
         self._children: dict[str | None, list[StepRecord]] = defaultdict(list)
         for record in shift.records.values():
@@ -114,6 +116,7 @@ class Progress:
             self._fail(node, str(state["error"]), retry=state["retry"])
         elif not node.step.plan:
             record.basis, record.error = provenance.of_result(node, state), None
+            self.keeping += remembering.of_step(node, self.shift, edited=state.get("edited", False))
             self._finish(node, "succeeded")
         elif faults := plan_faults(record.output):
             self._fail(node, f"the plan cannot be followed: {faults[0]['problem']}", retry=False)
@@ -186,6 +189,8 @@ class Progress:
         if not decisions:
             return False
         questions, record.questions = record.questions, []
+        if questions[0]["reason"] in ON_OUTPUT:
+            record.reviewed = questions[0]["reason"]
         self.paused.pop(node.id, None)
         for other in node.around():
             start_timeout(other)  # the time that a person takes does not count
@@ -202,6 +207,7 @@ class Progress:
         record = node.record
         if decision["type"] == "edit":
             record.output, record.basis, record.error = decision["value"], None, None
+            self.keeping += remembering.of_step(node, self.shift, edited=True)
             self._finish(node, "succeeded")
             return
         if decision["note"]:

@@ -10,6 +10,7 @@ from deskwork.spec.definition import Definition
 from deskwork.spec.expressions import Expression, Path, parts_of
 from deskwork.state.graph import Source, StepRecord, TaskState
 from deskwork.state.plain import digest
+from deskwork.tools.builtin import HEARSAY
 
 
 class Tracer:
@@ -77,11 +78,12 @@ def of_draft(node: Node) -> list[Source]:
 
 def of_result(node: Node, state: TaskState) -> list[Source] | None:
     if node.step.tool:
-        return None
+        return [] if node.step.tool in HEARSAY else None
     edit: list[Source] = [("value", state["output"])] if state.get("edited") else []
     if node.step.human:
         return None if node.input_basis is None else [*node.input_basis, *edit]
-    return [*of_draft(node), *(("value", value) for value in (*tool_results(state), *state["notes"])), *edit]
+    own = [*tool_results(state), *state.get("remembered", []), *state["notes"]]
+    return [*of_draft(node), *(("value", value) for value in own), *edit]
 
 
 def resolve(basis: list[Source], records: dict[str, StepRecord], definition: Definition) -> Grounds:

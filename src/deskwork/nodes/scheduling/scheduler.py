@@ -9,13 +9,14 @@ from sqlalchemy import Connection
 
 from deskwork.errors import StorageError
 from deskwork.nodes.desk import Shift
+from deskwork.nodes.scheduling import remembering
 from deskwork.nodes.scheduling.progress import Progress
 from deskwork.nodes.scheduling.tasks import TaskGraph, run_task
 from deskwork.nodes.scheduling.tree import FINAL, Node
 from deskwork.state.graph import TaskState
 from deskwork.state.run import RunStatus
 from deskwork.state.signals import Halt, OffRecord
-from deskwork.store import events, reviews, runs
+from deskwork.store import events, memories, reviews, runs
 from deskwork.store.reviews import ReviewRecord
 from deskwork.store.tables import now
 
@@ -100,6 +101,7 @@ class Scheduler:
         withdrawn = progress.withdrawn - awaited
         progress.changed, progress.asking, progress.withdrawn = {}, [], set()
         moved = [record.as_change() for record in changed.values() if record.status != "pending"]
+        keeping, progress.keeping = progress.keeping, []
         nap = self._nap()
 
         def store(db: Connection) -> list[ReviewRecord]:
@@ -115,6 +117,8 @@ class Scheduler:
                 [review for review in reviews.of_run(db, run_id, "decided") if review.key in awaited] if awaited else []
             )
             self._set_status(db, "running" if busy or decided else self._resting_status())
+            # Last, because on PostgreSQL all who write to memory take turns until they commit.
+            memories.put(db, [*keeping, *(remembering.of_run(self._shift) if self._status == "succeeded" else [])])
             if nap and not decided:
                 runs.update(db, run_id, wakes_at=now(nap))
             elif self._status == "queued" and not self._shift.hold.winding_down:

@@ -9,7 +9,7 @@ from langgraph.pregel import Pregel
 
 from deskwork.nodes.desk import Shift
 from deskwork.nodes.planning import narrow_plan_schema, orchestrator_for, plan_faults
-from deskwork.nodes.scheduling import provenance
+from deskwork.nodes.scheduling import provenance, remembering
 from deskwork.nodes.scheduling.tree import Node
 from deskwork.nodes.task.assignment import Assignment
 from deskwork.state.clock import Clock
@@ -60,6 +60,8 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
         names=node.names,
         literals=node.literals,
         grounds=cache(lambda: provenance.resolve(provenance.of_draft(node), shift.records, shift.definition)),
+        subject=node.subject,
+        memory_key=remembering.memory_key(node, shift),
         bound=node.bound,
         show=node.show,
     )

@@ -59,6 +59,11 @@ class Node:
         """It is the whole of a `for_each`, whose other keys apply to its items."""
         return self.role == "step" and self.step.for_each is not None
 
+    @property
+    def subject(self) -> Any:
+        """Its input, less what the step around it has added."""
+        return self.record.input["input"] if self.role == "planned" else self.record.input
+
     def lineage(self) -> Iterator["Node"]:
         """Itself, then the nodes around it, up to the root."""
         node: Node | None = self

@@ -46,6 +46,9 @@ class Assignment:
     literals: frozenset[str]
     """The texts that the flow's author wrote into this step's input, and into the steps around it."""
     grounds: Callable[[], Grounds]
+    subject: Any
+    """The input that its memory goes by."""
+    memory_key: str
     agent: Agent | None = None
     check: Check = field(default_factory=Check)
     bound: dict[str, Any] = field(default_factory=dict)
@@ -141,7 +144,7 @@ class Assignment:
                 [run.options.get("first_run", run.id), self.journal.step, tool.name, arguments, repeats]
             ),
             secrets={name: _secret(name) for name in (*shared.secrets, *own.secrets) if not self.journal.replaying},
-            _access=Access(shift.desk.root, grants, shift.desk.settings, named, started_in),
+            _access=Access(shift.desk.root, grants, shift.desk.settings, named, started_in, shift),
         )
 
 

@@ -9,8 +9,9 @@ from deskwork.nodes.task.assignment import Assignment
 from deskwork.spec.expressions import ExpressionError, Skipped, condition
 from deskwork.spec.schemas import misfit
 from deskwork.state.findings import Finding, blocks
-from deskwork.state.graph import TaskState
+from deskwork.state.graph import TaskState, first_attempt
 from deskwork.state.plain import as_text
+from deskwork.tools.builtin import HEARSAY
 
 
 def unusable(problem: str, suggestion: str = "") -> Finding:
@@ -63,19 +64,19 @@ def broken_rules(output: Any, assignment: Assignment) -> list[Finding]:
 
 
 def sources_of(state: TaskState, assignment: Assignment) -> list[Any]:
-    own = [] if assignment.check.sources is not None else tool_results(state)
+    own = [] if assignment.check.sources is not None else [*tool_results(state), *state.get("remembered", [])]
     return [*assignment.grounds().sources, *own, *state["notes"]]
 
 
 def tool_results(state: TaskState) -> list[Any]:
-    return [done["result"] for done in state["results"] if done["error"] is None]
+    return [done["result"] for done in state["results"] if done["error"] is None and done["tool"] not in HEARSAY]
 
 
 async def wrong_facts(output: Any, state: TaskState, assignment: Assignment) -> list[Finding]:
     check = assignment.check
     if not check.facts:
         return []
-    writes = [write.result for write in assignment.journal.writes_before(state["attempt"] - state["sent_back"])]
+    writes = [write.result for write in assignment.journal.writes_before(first_attempt(state))]
     sources = [*sources_of(state, assignment), *(writes if check.sources is None else []), *assignment.grounds().briefs]
     return await wrong_figures(output, sources, check.allow)
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from deskwork.nodes.task.assignment import Assignment
+from deskwork.nodes.task.recalling import recalled
 from deskwork.nodes.task.toolbox import Toolbox, turn_of
 from deskwork.prompts import render
 from deskwork.state.findings import Finding
@@ -14,7 +15,8 @@ from deskwork.store.journal import Entry
 async def worker(state: TaskState, assignment: Assignment) -> TaskState:
     agent = assignment.worker
     offers = await Toolbox(assignment, agent, state["attempt"], state["results"]).offers()
-    request = assignment.request(agent, _conversation(state, assignment), assignment.schema, offers)
+    memories = await recalled(state, assignment)
+    request = assignment.request(agent, _conversation(state, assignment, memories), assignment.schema, offers)
     if assignment.narrow_schema:
         request["narrow_schema"] = assignment.narrow_schema
     assignment.say(f"{agent.name} writes draft {state['attempt']}")
@@ -23,10 +25,11 @@ async def worker(state: TaskState, assignment: Assignment) -> TaskState:
     meta = {"model": reply["model"], "temperature": agent.temperature, "seed": request["seed"]}
     if "calls" in turn:
         return {"turns": [*state["turns"], turn], "calls": turn["calls"], "meta": meta}
-    return {"draft": turn, "cut_off": reply["finish"] == "cut_off", "meta": meta}
+    remembered = [conclusion["output"] for conclusion in memories.get("conclusions", []) if conclusion["checked"]]
+    return {"draft": turn, "cut_off": reply["finish"] == "cut_off", "remembered": remembered, "meta": meta}
 
 
-def _conversation(state: TaskState, assignment: Assignment) -> list[Message]:
+def _conversation(state: TaskState, assignment: Assignment, memories: dict[str, Any]) -> list[Message]:
     feedback = state["feedback"]
     writes = [_as_shown(write, assignment) for write in assignment.journal.writes_before(state["attempt"])]
     task = render(
@@ -34,6 +37,7 @@ def _conversation(state: TaskState, assignment: Assignment) -> list[Message]:
         goal=state["goal"],
         task=assignment.step.task,
         input=state["input"],
+        recalled=memories,
         last_error=state["last_error"],
         writes=[] if feedback else writes,
     )

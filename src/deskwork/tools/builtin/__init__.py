@@ -18,12 +18,19 @@ MODULES: dict[str, str] = {
     "query_database": "databases",
     "query_table": "tables",
     "read_file": "files",
+    "read_notes": "memory",
+    "save_conclusion": "memory",
+    "save_note": "memory",
     "save_rows": "databases",
+    "search_conclusions": "memory",
+    "search_knowledge": "memory",
     "search_web": "web.search",
     "upload_file": "uploads",
     "wait": "timer",
     "write_file": "files",
 }
+HEARSAY = ("read_notes", "search_conclusions")
+"""What these give was written by models, so it is no source for a figure."""
 
 
 def builtin(name: str) -> Tool:

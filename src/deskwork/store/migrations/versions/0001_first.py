@@ -27,6 +27,7 @@ def _optional(kind: Any, *names: str) -> list[Column[Any]]:
 
 def upgrade() -> None:
     _record()
+    _memory()
     _service()
 
 
@@ -75,6 +76,22 @@ def _record() -> None:
     op.create_index("reviews_by_status", "reviews", ["status", "opened_at"])
     op.create_index("reviews_by_reason", "reviews", ["reason", "decided_at"])
     op.create_table("spending", *_key("account"), *_required(BigInteger, "calls", "tokens"), *_required(Float, "cost"))
+
+
+def _memory() -> None:
+    op.create_table(
+        "memories",
+        _serial(),
+        *_required(Text().with_variant(Text(collation="C"), "postgresql"), "namespace"),
+        *_required(Text, "key", "created_at", "updated_at"),
+        *_optional(Text, "expires_at", "embedder"),
+        *_optional(LargeBinary, "vector"),
+        *_optional(Text, "text"),
+        *_required(Text, "value"),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("memories_by_key", "memories", ["namespace", "key"], unique=True)
+    op.create_index("memories_by_expiry", "memories", ["expires_at"])
 
 
 def _service() -> None:

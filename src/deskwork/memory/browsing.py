@@ -1,0 +1,76 @@
+"""Memory as a person sees it: by kind, agent and key, to list, search and forget."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from langgraph.store.base import PutOp, SearchItem
+
+from deskwork.errors import InputError, NotFound
+from deskwork.memory.store import Memory
+from deskwork.state.plain import as_text, digest
+from deskwork.store.memories import Namespace
+
+Kind = Literal["entity", "team", "cases", "knowledge", "cache"]
+_OF_AGENTS = ("entity", "cases", "cache")
+_ALL = 10**9
+
+
+@dataclass
+class Selection:
+    kind: Kind | None = None
+    agent: str | None = None
+    keys: dict[str, str] = field(default_factory=dict)
+    """Values of an entity's key fields."""
+
+    def __post_init__(self) -> None:
+        if self.keys and self.kind not in (None, "entity"):
+            raise InputError(f"only entity memory has keys, and {self.kind} has none")
+        if self.agent and self.kind not in (None, *_OF_AGENTS):
+            raise InputError(f"{self.kind} memory belongs to no agent")
+
+    @property
+    def prefixes(self) -> list[Namespace]:
+        kinds = [self.kind] if self.kind else ["entity"] if self.keys else _OF_AGENTS if self.agent else get_args(Kind)
+        return [(kind, self.agent) if self.agent else (kind,) for kind in kinds]
+
+    def has(self, item: SearchItem) -> bool:
+        fields = item.value.get("fields", {})
+        return all(name in fields and as_text(fields[name]) == value for name, value in self.keys.items())
+
+
+def entry_id(item: SearchItem) -> str:
+    return digest([item.namespace, item.key])[:12]
+
+
+def shown(item: SearchItem) -> dict[str, Any]:
+    kind = item.namespace[0]
+    agent = item.namespace[1] if kind in _OF_AGENTS and len(item.namespace) > 1 else None
+    score = {} if item.score is None else {"score": round(item.score, 3)}
+    about = {"id": entry_id(item), "kind": kind, "agent": agent, "at": item.updated_at.isoformat()}
+    return {**about, **score, "value": item.value}
+
+
+async def find(memory: Memory, selection: Selection, query: str | None = None, limit: int = _ALL) -> list[SearchItem]:
+    """The nearest to the query or, without one, the newest."""
+    found = [
+        item
+        for prefix in selection.prefixes
+        for item in await memory.asearch(prefix, query=query, limit=_ALL if selection.keys else limit)
+        if selection.has(item)
+    ]
+    return sorted(found, key=lambda item: (item.score or 0, item.updated_at), reverse=True)[:limit]
+
+
+async def forget(memory: Memory, selection: Selection, ids: Collection[str]) -> int:
+    if not ids and selection == Selection():
+        raise InputError("nothing was named, so nothing was forgotten", "give ids, --kind, --agent or --key")
+    found = [item for item in await find(memory, selection) if not ids or entry_id(item) in ids]
+    if unknown := set(ids) - set(map(entry_id, found)):
+        raise NotFound(f"there is no entry {min(unknown)!r}", "`deskwork memory list` shows the ids")
+    own = [item for item in found if item.namespace[0] != "knowledge" and item.namespace[2:] != ("given", "file")]
+    if len(own) < len(found) and (ids or not own):
+        fix = "remove it from its file in cases/ or knowledge/"
+        raise InputError("that comes from a file of the project, so nothing was forgotten", fix)
+    await memory.abatch([PutOp(item.namespace, item.key, None) for item in own])
+    return len(own)

@@ -1,0 +1,63 @@
+"""What accepted work leaves in memory. It is stored in the transaction that ends the step or the run."""
+
+from collections.abc import Iterator
+
+from deskwork.memory import cases
+from deskwork.memory.cases import Standing
+from deskwork.memory.entities import Entity
+from deskwork.nodes.desk import Shift
+from deskwork.nodes.scheduling.tree import Node
+from deskwork.state.graph import StepRecord
+from deskwork.state.plain import digest
+from deskwork.store.memories import Keeping
+
+
+def memory_key(node: Node, shift: Shift) -> str:
+    return digest([shift.run.options.get("first_run", shift.run.id), node.id])
+
+
+def of_step(node: Node, shift: Shift, *, edited: bool) -> list[Keeping]:
+    """The step has succeeded."""
+    if not node.step.agent:
+        return []
+    agent, record = shift.definition.agents[node.step.agent], node.record
+    if agent.cases and not agent.memory and node.role != "planned":
+        record.case = {"task": node.step.task}
+    if not (entity := Entity.of(agent, node.subject)):
+        return []
+    checks_facts = bool(node.step.check and node.step.check.facts and not record.findings)
+    conclusion = {"output": record.output, "checked": edited or checks_facts, "run": shift.run.id}
+    return [entity.keeping(memory_key(node, shift), conclusion)]
+
+
+def of_run(shift: Shift) -> Iterator[Keeping]:
+    """The run has succeeded. Only now is it known that no later step had its work rejected or corrected."""
+    done = [record for record in shift.records.values() if record.case and record.status == "succeeded"]
+    decided = [record for record in shift.records.values() if _decision(record)] if done else []
+    for record in done:
+        output, standing = record.output, _STANDING.get(_decision(record), "accepted")
+        later = [other for other in decided if _was_shown(record, other, shift.records)]
+        if any(other.status == "rejected" for other in later):
+            continue
+        for other in later:
+            if other.input == record.output and other.reviewed == "approval":
+                output = other.output
+                standing = "corrected" if standing == "corrected" or output != record.output else "approved"
+        yield from cases.keeping(record.to, (record.case or {})["task"], record.input, output, standing, shift.run.id)
+
+
+_STANDING: dict[str | None, Standing] = {"approve": "approved", "edit": "corrected"}
+
+
+def _decision(record: StepRecord) -> str | None:
+    return record.meta.get("decision", {}).get("type") if record.reviewed else None
+
+
+def _was_shown(work: StepRecord, other: StepRecord, records: dict[str, StepRecord]) -> bool:
+    """Whether the other step came straight after the work: item after item, if both are in a `for_each`."""
+    (name, _, index), (other_name, _, other_index) = _as_item(work), _as_item(other)
+    return name in records[other_name].from_ and (index == other_index or not (index and other_index))
+
+
+def _as_item(record: StepRecord) -> tuple[str, str, str]:
+    return record.task_id.rpartition("[") if record.task_id.endswith("]") else (record.task_id, "", "")
