@@ -29,12 +29,12 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-def _postgres_programs():
+def postgres_programs():
     # Debian keeps the server's programs off the PATH.
     found = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
     if not found:
         pytest.fail("These tests start PostgreSQL. Install it: apt-get install postgresql, or brew install postgresql")
-    return Path(found).parent
+    return Path(found).resolve().parent
 
 
 class Postgres:
@@ -53,7 +53,7 @@ class Postgres:
         self._run("pg_ctl", "start", *self._options)
 
     def _run(self, program, *arguments):
-        command = [_postgres_programs() / program, "-D", "data", *arguments]
+        command = [postgres_programs() / program, "-D", "data", *arguments]
         done = subprocess.run(command, cwd=self._folder, user=self._user, capture_output=True, check=False)
         assert done.returncode == 0, done.stderr
 

@@ -61,6 +61,7 @@ class Worker:
         self._changed.set()
         for hold in self._holds.values():
             hold.winding_down = True
+        log.info("worker stopping", extra={"about": {"runs": len(self._holds)}})
         closing = asyncio.create_task(in_thread(self._queues.close))
         ended = asyncio.gather(*self._shifts, return_exceptions=True)
         patient = asyncio.create_task(patience)
@@ -75,6 +76,8 @@ class Worker:
             return False
         jobs = await self._store.write(admission.admit, self._chosen, self._limits)
         await in_thread(lambda: self._queues.enqueue(jobs))
+        for job in jobs:
+            log.info("enqueued", extra={"about": {"run_id": job.run_id, "queue": job.queue}})
         return len(jobs) >= admission.AT_ONCE
 
     async def _reconcile(self) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from deskwork.errors import InputError, nearest
 from deskwork.nodes.starting import store_once
 from deskwork.runs.submitting import ordered_run
+from deskwork.server.logs import log
 from deskwork.server.own_calls import call_tool
 from deskwork.server.triggers.starter import Starter
 from deskwork.spec.serving import Rows
@@ -39,6 +40,8 @@ async def look_at_rows(starter: Starter, source: Rows) -> None:
 
     if changed or not looks:
         await store.write(record)
+    if not looks:
+        log.info("first look at the rows", extra={"about": {"trigger": starter.name, "rows": len(rows)}})
 
 
 def _by_key(rows: list[Row], column: str) -> dict[str, Row]:

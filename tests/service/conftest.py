@@ -1,0 +1,1 @@
+from serving import processes  # noqa: F401

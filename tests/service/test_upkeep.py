@@ -1,0 +1,72 @@
+import os
+import sqlite3
+import subprocess
+from contextlib import closing
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from forks import command
+from office import FILES, lines, office
+from services import postgres_programs, postgres_server
+from sqlalchemy import select
+
+from deskwork import DeskworkError, Team
+from deskwork.store.tables import metadata
+
+
+def tables_that_mention(team, text):
+    with team._desk.store.backend.transaction("read") as db:
+        return {name for name, table in metadata.tables.items() if text in str(db.execute(select(table)).all())}
+
+
+def test_prune_removes_ended_runs_whole_and_keeps_their_figures_and_all_that_can_go_on(tmp_path, database, endpoint):
+    budgeted = {"flows/reply.yaml": "budget: {calls: 9}" + dedent(FILES["flows/reply.yaml"])}
+    team = Team.load(office(tmp_path, endpoint, budgeted))
+    endpoint.script("A private reply.")
+    team.run("reply", "a private complaint", run_id="old-17")
+    waiting, failed = team.run("refund", {"name": "a"}), team.run("fragile")
+    assert "spending" in tables_that_mention(team, "old-17")
+
+    def prune(*words):
+        return command("-C", tmp_path, "prune", *words, "--json").json[0]["runs"]
+
+    assert [prune("--days", 1), prune("--days", 0, "--dry-run"), len(team.runs()), prune("--days", 0)] == [0, 1, 3, 1]
+    assert {run.run_id for run in team.runs()} == {waiting.run_id, failed.run_id}
+    assert tables_that_mention(team, "old-17") == {"pruned", "tallies"}
+    assert tables_that_mention(team, "private") == tables_that_mention(team, "guarantee") == set()
+    with pytest.raises(DeskworkError, match="has been pruned"):
+        team.run("reply", "a private complaint", run_id="old-17")
+    assert command("-C", tmp_path, "stats", "--json").json[0]["total"]["ended"] == 2
+    assert prune("--days", 0, "--failed") == 1
+    assert team.resume(waiting.run_id, {"type": "reject"}).status == "rejected"
+
+
+def test_the_documented_backup_restores_a_paused_and_a_queued_run(tmp_path, database, processes, monkeypatch):
+    first, second = office(tmp_path / "first"), office(tmp_path / "second")
+    server = processes.serve(first)
+    [review] = server.settled(server.submit("refund", {"name": "paused"}))["reviews"]
+    server.submit("gated", {"name": "running"})
+    if database == "sqlite":
+        (second / ".deskwork").mkdir()
+        with closing(sqlite3.connect(first / ".deskwork" / "runs.sqlite")) as db:
+            db.execute("VACUUM INTO ?", [str(second / ".deskwork" / "runs.sqlite")])
+    else:
+        dump, restored = Path(tmp_path, "dump"), postgres_server().new_database()
+        dumping = ["--schema=deskwork", "--format=custom", f"--file={dump}", os.environ["DESKWORK_DATABASE_URL"]]
+        subprocess.run([postgres_programs() / "pg_dump", *dumping], check=True)
+        subprocess.run([postgres_programs() / "pg_restore", f"--dbname={restored}", dump], check=True)
+        monkeypatch.setenv("DESKWORK_DATABASE_URL", restored)
+    server.kill()
+    pass_the_lease(second)
+    (second / "open").touch()
+    server = processes.serve(second)
+    server.api.post(f"/api/reviews/{review['id']}", json={"type": "approve"}).raise_for_status()
+    assert {server.settled(run["run_id"])["status"] for run in server.items("/api/runs")} == {"succeeded"}
+    assert sorted(lines(second / "ledger")) == ["paused", "running"]
+
+
+def pass_the_lease(folder):
+    runs = metadata.tables["runs"]
+    with Team.load(folder)._desk.store.backend.transaction("write") as db:
+        db.execute(runs.update().where(runs.c.held_until.is_not(None)).values(held_until=0))
