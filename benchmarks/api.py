@@ -1,0 +1,82 @@
+"""How quickly the API answers with 100,000 runs stored, while 1,000 more are queued and its own worker is busy.
+
+Run: python -m benchmarks.api [STORED]
+With DESKWORK_DATABASE_URL set to an empty database, it measures that.
+"""
+
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+
+from benchmarks.filling import MESSAGE, fill
+
+QUEUED = 1000
+ROUNDS = 100
+TOKEN = "for-the-benchmark"
+TICKET = {"amount": 20, "message": MESSAGE}
+
+
+def measure(api: httpx.Client, stored: int, top_up) -> dict[str, list[float]]:
+    chance, times = random.Random(1), defaultdict(list)
+
+    def timed(name: str, method: str, path: str, **options) -> dict:
+        began = time.perf_counter()
+        reply = api.request(method, path, **options).raise_for_status()
+        times[name].append((time.perf_counter() - began) * 1000)
+        return reply.json()
+
+    for number in range(ROUNDS):
+        top_up()
+        timed("start a run", "POST", "/api/flows/ticket/runs", json={"input": TICKET})
+        timed("get a run", "GET", f"/api/runs/run-{chance.randrange(stored - 2):07}")
+        cursor = timed("list runs", "GET", "/api/runs")["next"]
+        timed("the next page", "GET", "/api/runs", params={"cursor": cursor})
+        status = chance.choice(["succeeded", "queued", "failed", "needs_human_review"])
+        timed("list by status", "GET", "/api/runs", params={"status": status, "flow": "ticket"})
+        reviews = timed("list reviews", "GET", "/api/reviews")["items"]
+        timed("decide", "POST", f"/api/reviews/{reviews[0]['id']}", json={"type": "approve"})
+        timed("search, common word", "GET", "/api/runs", params={"search": "水壶"})
+        if number % 20 == 0:
+            timed("search, absent word", "GET", "/api/runs", params={"search": "冰箱"})
+            timed("stats of 7 days", "GET", "/api/stats")
+    return times
+
+
+def main(stored: int) -> None:
+    with TemporaryDirectory() as name:
+        team = fill(Path(name), stored)
+        waiting = []
+
+        def top_up() -> None:
+            while waiting and team.get(waiting[0]).status != "queued":
+                waiting.pop(0)
+            waiting.extend(team.submit("ticket", TICKET).run_id for _ in range(QUEUED - len(waiting)))
+
+        top_up()
+        command = [sys.executable, "-m", "deskwork", "-C", name, "serve", "--port", "0", "--json"]
+        env = os.environ | {"DESKWORK_TOKEN": TOKEN}
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+            try:
+                url = json.loads(server.stdout.readline())["url"]
+                team.wait(waiting[0], timeout=120)
+                api = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120)
+                times = measure(api, stored, top_up)
+            finally:
+                server.terminate()
+    print(f"{stored:,} stored, {QUEUED:,} queued, load average {os.getloadavg()[0]:.1f}\n{'ms':22}median    p95")
+    for route, samples in times.items():
+        slow = statistics.quantiles(samples, n=20, method="inclusive")[-1]
+        print(f"{route:20}{statistics.median(samples):8.0f}{slow:7.0f}")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)
