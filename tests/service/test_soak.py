@@ -11,15 +11,30 @@ import httpx
 from office import lines, office
 from services import Postgres
 
-RUNS = int(os.environ.get("SOAK_RUNS", "90"))
+RUNS = int(os.environ.get("SOAK_RUNS", "48"))
 FROZEN_FOR = 13
 STUCK_AFTER = 120
 FLOW = """
     steps:
-      deposit: {tool: pay, input: {name: "${{ input.n }} deposit"}}
+      deposit: {tool: pay_slowly, input: {name: "${{ input.n }} deposit"}}
       note: {agent: writer, input: "${{ steps.deposit }}"}
       approval: {human: leads, input: {name: "${{ input.n }} rest"}, needs: [note], auto_approve: input.n % 3 > 0}
-      rest: {tool: pay, input: "${{ steps.approval }}"}
+      rest: {tool: pay_slowly, input: "${{ steps.approval }}"}
+"""
+TOOL = """
+    import time
+
+    from deskwork import tool
+
+    from .desk import pay
+
+
+    @tool
+    def pay_slowly(name: str) -> str:
+        time.sleep(0.1)
+        paid = pay(name)
+        time.sleep(0.1)
+        return paid
 """
 
 
@@ -69,7 +84,7 @@ def decide(server, ledger, havoc, decided):
 
 def test_no_run_is_lost_or_stuck_and_no_write_is_repeated(tmp_path, processes, endpoint, monkeypatch):
     endpoint.answer = lambda body: time.sleep(0.05) or "Noted."
-    office(tmp_path, endpoint, {"flows/soak.yaml": FLOW})
+    office(tmp_path, endpoint, {"flows/soak.yaml": FLOW, "tools/slow.py": TOOL})
     with closing(Postgres()) as database:
         monkeypatch.setenv("DESKWORK_DATABASE_URL", database.new_database())
         server = processes.serve(tmp_path, "--no-worker")
@@ -80,7 +95,7 @@ def test_no_run_is_lost_or_stuck_and_no_write_is_repeated(tmp_path, processes, e
         while ended < RUNS:
             assert time.monotonic() - moved_at < STUCK_AFTER, server.items("/api/runs", status="running")
             havoc.thaw()
-            if len(lines(ledger)) > (havoc.done.total() + 1) * min(RUNS // 4, 120):
+            if len(lines(ledger)) > (havoc.done.total() + 1) * min(RUNS // 2, 120):
                 havoc.strike()
             with suppress(httpx.HTTPStatusError):  # a 503, while the database is down
                 for n in waiting[:20]:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from sqlalchemy import Connection, bindparam, select
 from deskwork.errors import StorageError
 from deskwork.state.signals import Halt
 from deskwork.store.database import Store
-from deskwork.store.leases import lapsed, new_end
+from deskwork.store.leases import RENEW_EVERY, lapsed, new_end
 from deskwork.store.tables import runs
 
 T = TypeVar("T")
@@ -35,7 +36,11 @@ class Hold:
         """The write that starts a call. Halt refuses it."""
         if self.winding_down:
             raise Halt("the worker is stopping")
-        return await self.advance(change, durably=durably)
+        checked_at = time.time()
+        result = await self.advance(change, durably=durably)
+        if time.time() - checked_at > RENEW_EVERY:  # it may have stalled since, and lost the run
+            await self.record(lambda db: None)
+        return result
 
     async def advance(self, change: Callable[[Connection], T], *, durably: bool = False) -> T:
         """A write that moves the run on, which a cancelled run refuses with Halt."""
