@@ -52,9 +52,9 @@ class Ended:
 class Command:
     """The command line in a process of its own. `first` is called in that process, before the command."""
 
-    def __init__(self, *words, first=None, env=None):
+    def __init__(self, *words, first=None, env=None, cwd=None):
         self._folder = TemporaryDirectory()
-        self.process = fork(_main, list(map(str, words)), self._folder.name, first, env or {})
+        self.process = fork(_main, list(map(str, words)), self._folder.name, first, env or {}, cwd or Path.cwd())
 
     def printed(self, stream=1):
         """So far."""
@@ -74,12 +74,13 @@ def command(*words, status=0, **options):
     return ended
 
 
-def _main(words, folder, first, env):
+def _main(words, folder, first, env, cwd):
     from deskwork.cli import main
 
     for stream in (1, 2):
         os.dup2(os.open(Path(folder, str(stream)), os.O_WRONLY | os.O_CREAT), stream)
     os.environ.update(env)
+    os.chdir(cwd)
     sys.argv = ["deskwork", *words]
     if first:
         first()

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import pytest
 from endpoint import Raw, completion, tool_call
+from forks import command
 from projects import DESKWORK, deskwork, write
 
 FLOW = """
@@ -46,24 +47,24 @@ def project(tmp_path, endpoint):
 
 def test_a_paused_run_prints_its_findings_and_the_command_that_finishes_it(project, endpoint):
     endpoint.script(*["华东销售额为2.1万。"] * 4)
-    paused = deskwork("-C", project, "run", "main", "--input", EAST, "--run-id", "r", "--seed", 7, status=3)
+    paused = command("-C", project, "run", "main", "--input", EAST, "--run-id", "r", "--seed", 7, status=3)
     assert paused.stderr.count("sent back") == 3
     assert "summary: waits for noisy" in paused.stderr
     assert "1.2万" in paused.stdout
     assert {request["seed"] for request in endpoint.requests} == {7}
-    (review,) = deskwork("-C", project, "reviews", "--json").json
+    (review,) = command("-C", project, "reviews", "--json").json[0]
     assert (review["run_id"], review["reason"]) == ("r", "send_backs")
 
-    deskwork("-C", project, "resume", "r", "--edit", "17", status=2)
+    command("-C", project, "resume", "r", "--edit", "17", status=2)
     (project / "flows/main.yaml").write_text("steps: [broken")
-    command = shlex.split(next(line for line in paused.stdout.splitlines() if "--edit" in line))
+    words = shlex.split(next(line for line in paused.stdout.splitlines() if "--edit" in line))
     # A machine whose locale is not UTF-8.
     env = {"PYTHONIOENCODING": "cp1252"}
-    run = deskwork(*command[1:-1], '"华东销售额为1.3万。"', "--json", env=env).json
+    run = deskwork(*words[1:-1], '"华东销售额为1.3万。"', "--json", env=env).json
     assert (run["status"], run["output"], run["usage"]["calls"]) == ("succeeded", "华东销售额为1.3万。", 4)
 
-    assert "already decided" in deskwork("-C", project, "resume", "r", "--approve", status=2).stderr
-    shown = deskwork("-C", project, "show", "r").stdout
+    assert "already decided" in command("-C", project, "resume", "r", "--approve", status=2).stderr
+    shown = command("-C", project, "show", "r").stdout
     assert "send_backs: edit" in shown
     assert "The edit of step summary stands" in shown
     assert shown.count("2.1万") >= 4
@@ -72,15 +73,15 @@ def test_a_paused_run_prints_its_findings_and_the_command_that_finishes_it(proje
 def test_json_output_holds_only_json_and_a_replay_needs_no_model(project, endpoint):
     endpoint.script("Sales were 12,000.")
     (project / "input.json").write_text(EAST)
-    done = deskwork("-C", project, "run", "main", "--input", "@input.json", "--json")
+    done = command("-C", project, "run", "main", "--input", "@input.json", "--json")
     assert "from a child" in done.stderr
-    run_id = done.json["run_id"]
-    assert deskwork("-C", project, "runs", "--json").json == [done.json]
+    run_id = done.json[0]["run_id"]
+    assert command("-C", project, "runs", "--json").json == [done.json]
 
     endpoint.stop()
-    assert "Identical" in deskwork("-C", project, "replay", run_id).stdout
+    assert "Identical" in command("-C", project, "replay", run_id).stdout
     write(project, {"agents/writer.yaml": "role: You rhyme."})
-    assert "You rhyme." in deskwork("-C", project, "replay", run_id, status=1).stdout
+    assert "You rhyme." in command("-C", project, "replay", run_id, status=1).stdout
 
 
 @pytest.mark.parametrize(
@@ -98,51 +99,51 @@ def test_json_output_holds_only_json_and_a_replay_needs_no_model(project, endpoi
     ],
 )
 def test_a_wrong_call_gets_its_cause_and_status_2(project, words, message):
-    assert message in deskwork(*words, cwd=project, status=2).stderr
+    assert message in command(*words, cwd=project, status=2).stderr
 
 
 def test_check_names_the_file_and_line_also_as_json(project, tmp_path):
-    assert "valid" in deskwork("check", cwd=project).stdout
+    assert "valid" in command("check", cwd=project).stdout
     write(project, {"flows/main.yaml": "steps:\n  a:\n    agent: writter"})
-    refused = deskwork("check", "--json", cwd=project, status=2)
+    refused = command("check", "--json", cwd=project, status=2)
     assert refused.stderr == "error: flows/main.yaml:3: unknown agent 'writter'\n  fix: did you mean 'writer'?\n"
-    assert refused.json["error"]["line"] == 3
-    assert "deskwork init" in deskwork("check", cwd=tmp_path, status=2).stderr
+    assert refused.json[0]["error"]["line"] == 3
+    assert "deskwork init" in command("check", cwd=tmp_path, status=2).stderr
 
 
 def test_a_run_that_met_a_wrong_key_resumes(project, endpoint):
     endpoint.script(Raw(401, {"error": {"message": "Incorrect API key"}}), "Sales were 12,000.")
-    failed = deskwork("run", "main", "--input", EAST, "--run-id", "r", cwd=project, status=1)
+    failed = command("run", "main", "--input", EAST, "--run-id", "r", cwd=project, status=1)
     assert "key was refused" in failed.stdout
     assert "deskwork resume r" in failed.stdout
-    assert "from a tool" not in deskwork("resume", "r", cwd=project).stdout
+    assert "from a tool" not in command("resume", "r", cwd=project).stdout
 
 
 @pytest.mark.parametrize("stop", ["interrupt", "cancel"])
 def test_a_run_can_be_stopped_in_the_middle_of_a_call(project, endpoint, stop):
     called, release = threading.Event(), threading.Event()
     endpoint.answer = lambda body: (called.set(), release.wait(120), "Sales were 12,000.")[-1]
-    command = [*DESKWORK, "run", "main", "--input", EAST, "--run-id", "r"]
-    with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    words = [*DESKWORK, "run", "main", "--input", EAST, "--run-id", "r"]
+    with subprocess.Popen(words, cwd=project, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         assert called.wait(120)
         if stop == "interrupt":
             process.send_signal(signal.SIGINT)
         else:
-            deskwork("cancel", "r", cwd=project)
+            command("cancel", "r", cwd=project)
         output = process.communicate(timeout=60)[0]
     release.set()
 
     assert "Traceback" not in output
     assert (process.returncode, "deskwork resume r" in output) == ((130, True) if stop == "interrupt" else (1, False))
-    run = deskwork("resume", "r", "--json", cwd=project, status=int(stop == "cancel")).json
+    run = command("resume", "r", "--json", cwd=project, status=int(stop == "cancel")).json[0]
     assert run["status"] == ("succeeded" if stop == "interrupt" else "cancelled")
 
 
 def test_a_terminal_shows_a_live_board_that_a_model_cannot_steer(project, endpoint):
     endpoint.script("Sales were 21,000.", "Sales were 12,000.\x1b]title\x07")
     ours, theirs = pty.openpty()
-    command = [*DESKWORK, "run", "main", "--input", EAST]
-    process = subprocess.Popen(command, cwd=project, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})
+    words = [*DESKWORK, "run", "main", "--input", EAST]
+    process = subprocess.Popen(words, cwd=project, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"})
     os.close(theirs)
     screen = b""
     with suppress(OSError):
@@ -176,7 +177,7 @@ def test_a_goal_needs_no_project_and_its_agents_query_a_table_too_big_for_a_prom
     assert max(len(json.dumps(request)) for request in endpoint.requests) < 6000
     assert "last spring" in endpoint.requests[1]["messages"][1]["content"]
     assert endpoint.headers[0]["Authorization"] == "Bearer sk-for-this-test"
-    deskwork("replay", run["run_id"], cwd=tmp_path)
+    command("replay", run["run_id"], cwd=tmp_path)
 
 
 def test_verify_is_the_fact_check_alone(tmp_path):
@@ -188,8 +189,10 @@ def test_verify_is_the_fact_check_alone(tmp_path):
             "bad.md": "East sold 2.1万.",
         },
     )
-    assert "supported" in deskwork("verify", "good.md", "--source", "sales.csv", cwd=tmp_path).stdout
-    (figure,) = deskwork("verify", "bad.md", "--source", "sales.csv", "--json", cwd=tmp_path, status=1).json["figures"]
+    assert "supported" in command("verify", "good.md", "--source", "sales.csv", cwd=tmp_path).stdout
+    (figure,) = command("verify", "bad.md", "--source", "sales.csv", "--json", cwd=tmp_path, status=1).json[0][
+        "figures"
+    ]
     assert (figure["status"], figure["start"], figure["end"]) == ("contradicted", 10, 14)
 
 
