@@ -84,8 +84,10 @@ runs = Table(
     Column("input", Json),
     Column("output", Json),
     Column("error", Json),
-    Index("runs_by_start", "started_at"),
-    Index("runs_by_status", "status", "job", "queue"),
+    # With the columns that lists are narrowed by, so that a rare value is found without reading every run.
+    Index("runs_by_start", "started_at", "flow", "started_by"),
+    Index("runs_by_status", "status", "started_at", "flow"),
+    Index("runs_by_job", "status", "job", "queue"),
     Index("runs_to_wrap_up", "to_wrap_up"),
 )
 

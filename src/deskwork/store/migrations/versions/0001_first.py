@@ -45,8 +45,9 @@ def _record() -> None:
         *_required(Text, "flow", "definition", "status", "started_at", "options"),
         *_optional(Text, "error", "input", "output"),
     )
-    op.create_index("runs_by_start", "runs", ["started_at"])
-    op.create_index("runs_by_status", "runs", ["status", "job", "queue"])
+    op.create_index("runs_by_start", "runs", ["started_at", "flow", "started_by"])
+    op.create_index("runs_by_status", "runs", ["status", "started_at", "flow"])
+    op.create_index("runs_by_job", "runs", ["status", "job", "queue"])
     op.create_index("runs_to_wrap_up", "runs", ["to_wrap_up"])
     op.create_table("pruned", *_key("id"))
     op.create_table("steps", *_key("run_id", "id"), *_required(Integer, "place"), *_required(Text, "record"))
