@@ -1,6 +1,7 @@
 import signal
 from textwrap import dedent
 
+from forks import command
 from office import FILES, lines, office
 from services import eventually, postgres_server
 
@@ -28,6 +29,7 @@ def test_a_higher_priority_goes_first_and_a_worker_takes_only_its_queues(tmp_pat
     team.wait(marker.run_id, timeout=60)
     assert lines(tmp_path / "ledger") == ["first", "2:9", "4:1", "0:0", "3:0", "1:-5", "last"]
     assert statuses(team, [*runs, elsewhere]) == ["succeeded"] * 5 + ["queued"]
+    assert "did you mean 'slow'" in command("-C", tmp_path, "worker", "--queue", "slwo", status=2).stderr
     processes.work(tmp_path, "--queue", "slow")
     assert team.wait(elsewhere.run_id, timeout=60).status == "succeeded"
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from deskwork.errors import DeskworkError, StorageError
+from deskwork.errors import DeskworkError, InputError, StorageError, nearest
 from deskwork.loop import in_thread
 from deskwork.queue import Queues
 from deskwork.runs.team import Team
@@ -46,8 +46,11 @@ class Worker:
     async def start(self) -> None:
         self._loop = asyncio.get_running_loop()
         in_use = await self._store.read(admission.queues_in_use)
+        known = {*in_use, "default", *(flow.queue for flow in self._team.flows.values())}
+        names = self._chosen or known
+        for name in {*names} - known:
+            raise InputError(f"no flow has the queue {name!r}", nearest(name, known))
         self._queues = await in_thread(lambda: Queues(self._store, self._chosen, self._on_job))
-        names = self._chosen or {*in_use, "default", *(flow.queue for flow in self._team.flows.values())}
         await in_thread(lambda: self._queues.register(names))
         self._upkeep = asyncio.gather(
             every(SWEEP_EVERY, "sweep", self._sweep, self._nudged), every(RECONCILE_EVERY, "queue", self._reconcile)
