@@ -1,12 +1,16 @@
 """Drafts over typical sources. The cases are model-written and model-labelled.
 
 `[2.1万→1.2万]` marks a contradicted figure with its right value, and `[9]` an unsupported one. The rest has to pass.
+A file in reports/ holds a source, and then its drafts.
 """
+
+from pathlib import Path
 
 import pytest
 
 from deskwork import verify
 
+REPORTS = sorted(Path(__file__).with_name("reports").glob("*.txt"))
 REGIONS = [
     {"region": "East", "sales": 12000, "orders": 48},
     {"region": "West", "sales": 9500, "orders": 31},
@@ -110,6 +114,7 @@ def unmarked(draft):
 @pytest.mark.parametrize(
     ("source", "draft"),
     [
+        *(case for file in REPORTS for case in cases(*file.read_text("utf-8").split("=== drafts"))),
         *cases([{"region": "East", "sales": 12000}], "East sold [2.1万→1.2万].\nEast sold 1.2万, or 12.0k."),
         *cases(
             REGIONS,

@@ -7,13 +7,15 @@ from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
-from deskwork.facts.corrections import correction, objection, wrong_way
+from deskwork.facts.corrections import correction, is_wrong_way, objection, wrong_way
 from deskwork.facts.counts import conditional_counts, counts, of_conditions
+from deskwork.facts.extremes import not_extreme
 from deskwork.facts.fact import Fact, chance, distance
 from deskwork.facts.guesses import guesses, worked_out
+from deskwork.facts.inferences import inferences
 from deskwork.facts.lexicon import MOVEMENTS
 from deskwork.facts.numbers import Number
-from deskwork.facts.pairs import paired
+from deskwork.facts.pairs import paired, right_half
 from deskwork.facts.prose import Prose
 from deskwork.facts.result import Verdict
 from deskwork.facts.roles import DIRECTION
@@ -23,7 +25,7 @@ from deskwork.facts.scope import Scope
 _CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.08, 0.05
 _CERTAIN = float("inf")
 # How far, as a natural logarithm, a figure may be from one of several facts and still be taken as meant for it.
-_NEAR, _VERY_NEAR = 1.2, 0.4
+_NEAR, _VERY_NEAR, _SLIP = 1.2, 0.4, 0.05
 
 
 class Amount:
@@ -45,7 +47,8 @@ class Amount:
             # A fact with no direction of its own does not excuse "rose" for a fall.
             elif not (refusal and refusal.advice) or fact.is_movement or fact.is_quoted:
                 self.basis = fact
-                return Verdict("derived" if fact.formula else "supported", fact.evidence)
+                misranked = next(filter(None, (not_extreme(table, fact) for table in self.tables)), None)
+                return misranked or Verdict("derived" if fact.formula else "supported", fact.evidence)
         if refusal:
             return refusal
         if fact_meant := self._intended():
@@ -85,7 +88,7 @@ class Amount:
         for table in self.tables:
             for facts in guesses(table):
                 yield from self._fits(facts, _CHANCE_OF_UNNAMED)
-        for facts in self.passages.follows():
+        for facts in inferences(self.passages):
             yield from self._fits(facts, _CHANCE_OF_PROSE)
         is_named = self.passages.rival or any(table.meant and table.scope.matched for table in self.tables)
         if not is_named and not self.number.is_small:
@@ -96,7 +99,9 @@ class Amount:
         number = self.number
         found = [fact for fact in facts if fact.fits(number)]
         tolerated /= 3 if number.is_small and self.claim.context.noun else 1
-        if found and tolerated != _CERTAIN and chance(number, facts) > tolerated:
+        # A fall cannot bear out a rise, so it adds nothing to the chance.
+        possible = (fact for fact in facts if not is_wrong_way(self.claim, number, fact))
+        if found and tolerated != _CERTAIN and chance(number, possible) > tolerated:
             return []
         return sorted(found, key=lambda fact: distance(fact.nearest(number), number.value))
 
@@ -151,6 +156,8 @@ class Amount:
         is_cell = any(len(group.rows) == 1 for group in scope.tied) or scope.strength < 3
         if self.is_measured and is_cell and scope.context.noun[0] not in table.table.title:
             return
+        if table.table.size <= 2 and columns.named and not columns.is_counted:
+            return  # two rows are no count to speak of, and would excuse every 1 and 2
         if not columns.is_counted or all(measure.unit == "count" for measure in columns.named):
             yield from self._fits(list(counts(scope)), _CERTAIN)
         yield from self._fits(list(conditional_counts(scope)), _CERTAIN)
@@ -160,6 +167,8 @@ class Amount:
             yield from paired(table.scope, partner)
         yield from self._quoted()
         # No pair fits. If only this half does, the other is the wrong one.
+        for table in self.tables:
+            yield from right_half(table.scope, partner)
         alone = replace(self.claim, partner=None)
         other = Amount(replace(alone, figure=partner), partner, self.prose)
         if not any(next(other._direct(table), None) for table in other.tables if table.scope.strength):
@@ -198,7 +207,8 @@ class Amount:
                 break
             is_firm = table.scope.is_firm or (table.role.is_change and table.table.size == 1)
             if is_firm and (rivals == 1 or (rivals <= 4 and gap < _NEAR)):
-                return best
+                # Changes are all of a size, so the nearest is no likelier than the latest, of the first measure.
+                return table.meant[0] if table.role.is_change and gap > _SLIP else best
             if table.scope.may_be_measure and rivals <= 2 and gap < _VERY_NEAR and not self.passages.rival:
                 return best
         rival = self.passages.rival

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from deskwork.facts.fact import Fact
+from deskwork.facts.lexicon import COUNTED
 from deskwork.facts.numbers import Number
 
 
@@ -33,6 +34,13 @@ def growth(pair: Pair) -> Iterator[Fact]:
         yield Fact(value, "growth", "percent", formula="{} ÷ {} − 1", operands=(new, old), is_movement=is_movement)
 
 
+def compound_growth(pair: Pair, years: int) -> Iterator[Fact]:
+    new, old, _ = pair
+    if years > 1 and new.value > 0 and old.value > 0:
+        value, formula = ((new.value / old.value) ** (1 / years) - 1) * 100, f"({{}} ÷ {{}})^(1/{years}) − 1"
+        yield Fact(value, "yearly growth", "percent", formula=formula, operands=(new, old), is_movement=True)
+
+
 def changes(pairs: Iterable[Pair], number: Number) -> Iterator[Fact]:
     """The differences and growth rates of the same kind as `number`."""
     for pair in pairs:
@@ -50,7 +58,8 @@ def share(part: Fact, whole: Fact) -> Iterator[Fact]:
 
 def ratio(top: Fact, bottom: Fact) -> Iterator[Fact]:
     if bottom.value:
-        scales = top.scales if bottom.unit == "count" or top.scales != bottom.scales else (1,)
+        is_per_head = bottom.unit == "count" or bottom.is_labelled("employee", *COUNTED)
+        scales = top.scales if is_per_head or top.scales != bottom.scales else (1,)
         yield Fact(top.value / bottom.value, "ratio", "amount", top.currency, scales, "{} ÷ {}", (top, bottom))
 
 

@@ -4,12 +4,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from deskwork.facts.context import Claim, Context, Words
 from deskwork.facts.periods import Period, split_period
-from deskwork.facts.words import stems, terms
+from deskwork.facts.relative import window
+from deskwork.facts.words import is_han, stems, terms
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -17,6 +18,8 @@ Key = TypeVar("Key", bound=Hashable)
 _OPTIONAL = stems(
     frozenset({"total", "average", "previous", "current", "last", "percent", "value", "amount", "number"})
 )
+_RELATIVE = stems(frozenset({"previous", "last", "current"}))
+_LENGTHS = stems(frozenset({"day", "week", "month", "quarter", "year", "period"}))
 _ASIDE = re.compile(r"[(（][^)）]*[)）]|(?<=[a-z]) \d$")
 
 
@@ -72,11 +75,7 @@ class Names(Axis[str]):
     @cached_property
     def _labels(self) -> dict[str, tuple[frozenset[str], frozenset[str]]]:
         """Each label's terms, and those of them that a writer has to use."""
-        found = {}
-        for label in self.nameable:
-            every = frozenset(terms(split_period(label)[0] if len(label) > 14 else label) or terms(label))
-            needed = frozenset(terms(_ASIDE.sub(" ", label))) & every
-            found[label] = every, needed or every
+        found = {label: _terms_of(label) for label in self.nameable}
         # In `order.total` beside `order.tax`, the optional word is the one that tells them apart.
         shared = frozenset.intersection(*(every for every, _ in found.values())) if len(found) > 1 else frozenset()
         return {
@@ -98,7 +97,7 @@ class Names(Axis[str]):
 
     def mentions(self, said: frozenset[str]) -> list[Mention]:
         """The labels that share words with a text, the best first, without those that a better one explains."""
-        said = said.intersection(self.by_term)
+        said = said.union(*(self._in_full(term) for term in said if "&" in term)).intersection(self.by_term)
         if said not in self._mentions:
             found = []
             for label in dict.fromkeys(label for term in sorted(said) for label in self.by_term[term]):
@@ -110,6 +109,12 @@ class Names(Axis[str]):
             sure = [mention for mention in found[:50] if self._is_sure(mention)]
             self._mentions[said] = [mention for mention in found[:50] if not any(_explains(s, mention) for s in sure)]
         return self._mentions[said]
+
+    def _in_full(self, short: str) -> list[str]:
+        """The terms of the labels that R&D stands for."""
+        initials = short.replace("&", "")
+        spelled = (terms(label) for label in self.nameable[:200] if re.search(r" (?:and|&) ", label))
+        return [term for words in spelled if "".join(word[0] for word in words).startswith(initials) for term in words]
 
     def _is_sure(self, mention: Mention) -> bool:
         if self.is_large:
@@ -128,7 +133,12 @@ class Names(Axis[str]):
             mention.label
             for mention in found
             if mention.coverage >= least or (mention.coverage >= least - 0.2 and mention.matched - claimed)
+            # One character, such as the 部 of 销售部, names nothing.
+            if self._is_sure(mention) or not all(is_han(term) and len(term) == 1 for term in mention.matched)
         ]
+
+    def is_spelled_out(self, words: Words) -> bool:
+        return any(mention.coverage > 0.99 for mention in self.mentions(words.terms))
 
     def hinted(self, words: Words) -> list[str]:
         """The labels that the words come nearest to naming."""
@@ -162,6 +172,15 @@ class Names(Axis[str]):
 
     def matched(self, labels: Iterable[str], words: Words) -> frozenset[str]:
         return frozenset(term for label in labels for term in self._labels[label][0] & words.terms)
+
+
+@lru_cache(maxsize=20_000)  # nested records repeat their parents' names
+def _terms_of(label: str) -> tuple[frozenset[str], frozenset[str]]:
+    every = frozenset(terms(split_period(label)[0] if len(label) > 14 else label) or terms(label))
+    if every & _RELATIVE and every - _RELATIVE - _LENGTHS:  # "this week" does not name backlog_last_week
+        every -= _LENGTHS
+    plain = _ASIDE.sub(" ", label)
+    return every, every if plain == label else every.intersection(terms(plain)) or every
 
 
 def _take_turn(keys: list[Key], claim: Claim) -> list[Key]:
@@ -245,6 +264,10 @@ class Periods(Axis[Period]):
         named = self.hinted(words)
         return [key for key in self.grain(named[0]) if min(named) <= key <= max(named)][:400] if named else []
 
+    def window(self, claim: Claim) -> list[Period]:
+        found = window(claim.sentence.text)
+        return found.of(list(self.grain(found.like)), claim.context.sentence.periods) if found else []
+
     def before(self, key: Period) -> list[Period]:
         """What a period is compared with when the text does not say: the one before, and a year earlier."""
         known = self.grain(key)
@@ -254,7 +277,8 @@ class Periods(Axis[Period]):
     def implied(self, words: Words) -> list[Period]:
         """The period that "up on October" speaks of, if the words name no other."""
         keys = [] if self.named(words) else self.find(words.compared)
-        return [later for key in keys for later in [other for other in self.grain(key) if other > key][:1]]
+        later = [[other for other in self.grain(key) if other > key] for key in keys]
+        return [key for known in later for key in known[:1] + (known[1:][-1:] if words.say("since") else [])]
 
     def usual(self) -> list[Period]:
         """The periods that a report would speak of: months, where the labels are the days of many."""

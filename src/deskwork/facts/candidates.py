@@ -7,11 +7,10 @@ from itertools import combinations
 
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
-from deskwork.facts.axes import Periods
-from deskwork.facts.comparisons import FEW, Comparison, comparisons
+from deskwork.facts.comparisons import FEW, Comparison, comparisons, margins
 from deskwork.facts.fact import Fact
 from deskwork.facts.lexicon import MOVEMENTS
-from deskwork.facts.relative import lags
+from deskwork.facts.relative import lags, window
 from deskwork.facts.scope import Group, Scope
 from deskwork.facts.tables import Measure
 
@@ -76,6 +75,10 @@ class Candidates:
         groups = [group for group in self.scope.groups if group.filters or not self.scope.is_tied]
         levels = self.values(groups, self._meant_measures())
         levels = [fact for fact in levels if not fact.is_movement and fact.readings(self.number)]
+        if window(self.scope.claim.sentence.text) and self.table.periods:
+            return []
+        if self.own.say("per"):
+            return [fact for fact in levels if fact.is_labelled("per", "unit", "average", "price", "rate")]
         if self.own.say("average"):
             return levels if any(fact.is_labelled("average") for fact in levels) else self.means()
         if self.is_percent and self.sentence.say("share", "account", "percent", "represent"):
@@ -85,9 +88,9 @@ class Candidates:
     def _meant_measures(self) -> list[Measure]:
         dated = [measure for measure in self.columns.dated if self._suits(measure)]
         measures = [measure for measure in dated if measure in self.columns.named] or dated
-        if not (self.role.is_baseline or self.own.say("previous", "last")):
-            return [measure for measure in measures if not measure.says("previous")] or measures
-        return measures if self.own.periods else [measure for measure in dated if measure.says("previous")] or measures
+        if not (self.role.is_baseline or self.own.say("previous", "last", "outset")):
+            return [measure for measure in measures if not measure.is_past] or measures
+        return measures if self.own.periods else [measure for measure in dated if measure.is_past] or measures
 
     def _suits(self, measure: Measure) -> bool:
         if not self.is_percent:
@@ -118,6 +121,8 @@ class Candidates:
             yield self.stated_changes() + self.changes()
         elif own.say("add", "loss"):  # "added 12 customers"
             yield list(arithmetic.changes([pair for pair in self.pairs if pair.is_ordered], number))
+        if self.is_percent and sentence.say("compound", "CAGR", "复合"):
+            yield list(self._compound_growth())
         if sentence.say("excluding"):
             yield list(self._remainders())
         if is_part:
@@ -126,7 +131,9 @@ class Candidates:
             yield list(arithmetic.quotients(self.pairs, as_percent=self.is_percent))
         if sentence.say("average") or own.say("per", "each"):
             yield self.means()
-        if not self.role.is_change and (sentence.say("total") or not number.is_small):
+        if not self.role.is_change and (
+            sentence.say("total") or not number.is_small or window(self.scope.claim.sentence.text)
+        ):
             yield [arithmetic.total(series) for series in self._series() if len(series) > 1]
         if own.say("highest", "lowest", "median", "range"):
             yield list(self._extremes())
@@ -151,13 +158,31 @@ class Candidates:
         found = ((self.value(*new), self.value(*old), is_ordered) for new, old, is_ordered in self._comparisons)
         return [Pair(new, old, is_ordered) for new, old, is_ordered in found if new and old]
 
+    def _compound_growth(self) -> Iterator[Fact]:
+        for each in self._comparisons:
+            last, first = each.periods
+            if last and first and (end := self.value(*each.new)) and (start := self.value(*each.old)):
+                yield from arithmetic.compound_growth(Pair(end, start), last.year - first.year)
+
     def _changes_of_share(self) -> Iterator[Fact]:
-        for new, old, is_ordered in self._comparisons if self.is_percent and self.sentence.say("share") else ():
+        is_of_share = self.number.kind == "points" or (self.is_percent and self.sentence.say("share", "margin"))
+        for new, old, is_ordered in self._comparisons if is_of_share else ():
             for shares in zip(self._shares(*new), self._shares(*old), strict=False):
                 yield arithmetic.difference(Pair(*shares, is_ordered))
 
     def shares(self) -> list[Fact]:
-        return [fact for group in self.subjects for measure in self.operands for fact in self._shares(group, measure)]
+        found = [fact for group in self.subjects for measure in self.operands for fact in self._shares(group, measure)]
+        return found + list(self._joint_shares())
+
+    def _joint_shares(self) -> Iterator[Fact]:
+        """ "Billing and Delivery made up 68%"."""
+        for axis in self.table.names if self.scope.tied else ():
+            base = self.scope.without(self.scope.tied[0], axis)
+            named = self.scope.narrowed(base, axis, axis.named(self.sentence))
+            for measure in self.operands if 1 < len(named) <= 4 else ():
+                parts, whole = self.values(named, [measure]), self.value(base, measure)
+                if whole and len(parts) > 1:
+                    yield from arithmetic.share(arithmetic.total(parts), whole)
 
     def _shares(self, group: Group, measure: Measure) -> list[Fact]:
         part = self.value(group, measure)
@@ -168,6 +193,11 @@ class Candidates:
         others = self.values([whole for whole in wholes if whole.rows != group.rows], [measure])
         if self.table.size == 1 and 1 < len(self.table.measures) <= FEW * 3:  # {"East": 12, "West": 9}
             others.append(arithmetic.total(self.values([group], self.table.measures)))
+        if self.table.size == 1 and measure in self.columns.named:  # {"promoters": 12, "responses": 20}
+            alike = [each for each in self.table.measures[:FEW] if each.unit != "rate" and not each.is_past]
+            others += [fact for fact in self.values([group], alike) if fact.value > part.value > 0]
+        if self.sentence.say("margin"):
+            others += self.values([group], [sales for profit, sales in margins(self.table) if profit is measure])
         return [fact for whole in others for fact in arithmetic.share(part, whole)]
 
     def _remainders(self) -> Iterator[Fact]:
@@ -195,7 +225,7 @@ class Candidates:
                 yield from (self.values(pair, [measure]) for pair in combinations(peers[:5], 2) if len(peers) > 2)
             yield from (self.values(groups, [measure]) for groups in self._spans())
         axis = self.table.header_periods
-        for keys in (axis.span(self.sentence), axis.hinted(self.sentence)):
+        for keys in (axis.window(self.scope.claim) or axis.span(self.sentence), axis.hinted(self.sentence)):
             dated = {place for key in keys for place in axis.at(key)}
             for places in self.table.headers.positions.values():
                 alike = [self.table.measures[place] for place in places if place in dated or not dated]
@@ -206,10 +236,10 @@ class Candidates:
 
     def _spans(self) -> Iterator[list[Group]]:
         for filters, _ in self.scope.tied[:1]:
-            for place, (axis, _) in enumerate(filters):
-                if isinstance(axis, Periods):
-                    keys = axis.span(self.sentence)
-                    yield [self.scope.group(*filters[:place], (axis, key), *filters[place + 1 :]) for key in keys]
+            for axis in self.table.periods:
+                others = [each for each in filters if each[0] is not axis]
+                keys = axis.window(self.scope.claim) or (axis.span(self.sentence) if len(others) < len(filters) else [])
+                yield [self.scope.group(*others, (axis, key)) for key in keys]
 
     def _extremes(self) -> Iterator[Fact]:
         for group in self.scope.groups:

@@ -7,18 +7,23 @@ from itertools import pairwise, takewhile
 
 from deskwork.facts.context import Claim, Context, Words
 from deskwork.facts.layout import Sentence, sentences
-from deskwork.facts.lexicon import CARDINALS, FALL, HAN, JOINING, RISE, STOP_WORDS, WEEKDAYS, either
+from deskwork.facts.lexicon import CARDINALS, FALL, HAN, JOINING, MOVED, RISE, STOP_WORDS, WEEKDAYS, either
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment
 from deskwork.facts.relative import lags, presents
-from deskwork.facts.roles import COMPARISON, DIRECTION, Role, role_of
+from deskwork.facts.roles import COMPARISON, Role, role_of
 from deskwork.facts.spotting import Naming, blank, noun_after, spot
 from deskwork.facts.words import terms
 
 Cluster = list[Number | Moment]
 """Figures that share their words, as a range or a score does."""
 
-_BOUNDARY = re.compile(rf"(?i)[,;()；，、—|]|\s[-–]\s|\b(?:{either(JOINING)})\b|[而较]|(?<![同环占])比(?![例重率])")
+_REASON = (
+    r"because|despite|driven|due to|largely|mainly|primarily|reflecting|as(?! (?:of|at|an?|the|much|many|high|low))"
+)
+_BOUNDARY = re.compile(
+    rf"(?i)[,;()；，、—|]|\s[-–]\s|\b(?:{either(JOINING)}|{_REASON})\b|[而较]|(?<![同环占])比(?![例重率])"
+)
 _CLAUSE = re.compile(r"[,;，；—]|\b(?:but|while|whereas|which)\b|而")
 _PAIRED = re.compile(r" ?[-–/] ?|比|-(?:for|of)-")
 _JOINED = re.compile(rf"{_PAIRED.pattern}| ?~ ?| (?:for|of|out of) |(?P<to>[- ]to[- ]| ?[至到] ?)")
@@ -30,6 +35,7 @@ _AGAINST = re.compile(
 )
 _LISTED = re.compile(r"[a-z ]{0,12}(?:,? and |, ?)(?:[a-z]+ )?|.?[、和及与]")
 _STATED = re.compile(r"[A-Za-z] (?:of|was|were|is|are) (?:about |approximately )?$")
+_MOVING = re.compile(rf"(?i)(?<![a-z])(?:{RISE}|{FALL}|{MOVED})(?![a-z])")
 _MOVE_IN = re.compile(rf" (?:net )?(?:{RISE}|{FALL}) in [A-Za-z]")
 _DAY = r"(mon|tues?|wed|thu(?:rs)?|fri|sat|sun)(?:[a-z]*days?|\b)"
 _DAYS = re.compile(
@@ -89,7 +95,7 @@ class _Reader:
                 else:
                     is_named = moment.start >= baseline
                 named, compared = (named + moment.periods, compared) if is_named else (named, compared + moment.periods)
-                if any(period.quarter for period in moment.periods):
+                if any(period.quarter or period.half for period in moment.periods):
                     found += terms(self.text[moment.start : moment.end])
         against = frozenset(terms(" ".join(_AGAINST.findall(prose))))
         if against:
@@ -102,7 +108,7 @@ class _Reader:
         figures: Cluster = [*self.numbers, *(moment for moment in self.moments if moment.minutes)]
         for figure in sorted(figures, key=lambda figure: figure.start):
             joined = _JOINED.fullmatch(self.text, clusters[-1][-1].end, figure.start) if clusters else None
-            is_move = joined and joined["to"] and isinstance(figure, Number) and DIRECTION.search(self.text)
+            is_move = joined and joined["to"] and isinstance(figure, Number) and _MOVING.search(self.text)
             if joined and not is_move:
                 clusters[-1].append(figure)
             else:
@@ -125,13 +131,15 @@ class _Reader:
     def _claims(self, outer: Context) -> Iterator[Claim]:
         outer = replace(outer, sentence=self.whole, numbers=tuple(self.numbers))
         clusters = self._clusters()
-        head, role = 0, None
+        head, role, counted = 0, None, Words()
         for place, cluster in enumerate(clusters):
             start, end = cluster[0].start, cluster[-1].end
             limit = clusters[place + 1][0].start if place + 1 < len(clusters) else len(self.text)
             before = self.text[max(head, start - 300) : start]
             role = role_of(before, self.text[end:], role, is_headed_change=self.labels.say("change"))
             tail = self._tail(end, limit)
+            if role.is_change and outer.subjects:  # "142 employees, five more than in May"
+                outer = replace(outer, subjects=(outer.subjects[0] | counted, *outer.subjects[1:]))
             context = self._context(outer, cluster, role, (head, tail, limit))
             if self.is_listed:
                 context = replace(context, rest=self.whole, turn=self._turn(clusters, place))
@@ -141,9 +149,10 @@ class _Reader:
                     context = replace(context, clause=Words(), own=Words(), subjects=(context.own, *context.subjects))
                 yield Claim(figure, context, self.sentence, role, self._partner(cluster, figure))
             outer = replace(outer, subjects=(self._words(head, start), *outer.subjects[: _REMEMBERED - 1]))
+            counted = Words(frozenset(terms(" ".join(context.noun))))
             head = tail
         for moment in self.moments:
-            if moment.periods and re.search(r"\d|[月年]", self.text[moment.start : moment.end]):
+            if moment.periods and re.search(r"(?<!H)\d|月|(?<!半)年", self.text[moment.start : moment.end]):
                 yield Claim(moment, replace(outer, clause=self.whole, own=self.whole), self.sentence)
 
     def _context(self, outer: Context, cluster: Cluster, role: Role, bounds: tuple[int, int, int]) -> Context:

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, permutations
 from typing import NamedTuple
 
-from deskwork.facts.lexicon import PLANS
+from deskwork.facts.lexicon import PLANS, PROFITS
+from deskwork.facts.periods import Period
 from deskwork.facts.relative import is_lagged
 from deskwork.facts.scope import Group, Scope
-from deskwork.facts.tables import Measure
+from deskwork.facts.tables import Measure, Table
 
 FEW = 12
 """Up to this many rows or measures are combined in every way."""
@@ -21,11 +22,15 @@ class Comparison(NamedTuple):
     old: Side
     is_ordered: bool
 
+    @property
+    def periods(self) -> list[Period | None]:
+        return [group.period or measure.period for group, measure in (self.new, self.old)]
+
 
 def comparisons(
     scope: Scope, groups: Sequence[Group], operands: Sequence[Measure], undated: Sequence[Measure]
 ) -> list[Comparison]:
-    """`operands` are the measures of the claim's period, and `undated` those of any."""
+    """`operands` are the measures of the claim's period, and `undated` those of any. The latest come first."""
     found: list[Comparison] = []
     across = [*_against_plan(scope), *_periods_across(scope, undated), *_measures_across(scope)]
     for group in groups:
@@ -35,12 +40,12 @@ def comparisons(
             found += [Comparison((first, each), (second, each), is_ordered) for each in operands]
     ordered = {frozenset(comparison[:2]) for comparison in found if comparison.is_ordered}
     found = [each for each in found if each.is_ordered or frozenset(each[:2]) not in ordered]
-    return [comparison for comparison in found if _keeps_lag(scope, comparison)]
+    found = [comparison for comparison in found if _keeps_lag(scope, comparison)]
+    return sorted(found, key=lambda each: [period or Period() for period in each.periods], reverse=True)
 
 
 def _keeps_lag(scope: Scope, comparison: Comparison) -> bool:
-    new, old = (group.period or measure.period for group, measure in comparison[:2])
-    lag = scope.claim.lag
+    (new, old), lag = comparison.periods, scope.claim.lag
     return not (lag and new and old and new != old) or is_lagged(new, old, lag)
 
 
@@ -63,9 +68,11 @@ def _periods_across(scope: Scope, measures: Sequence[Measure]) -> Iterator[_Acro
     for new, old in permutations(dated, 2):
         if new.period and old.period and new.period > old.period and _is_counterpart(new, old, dated):
             yield new, old, True
-    now = [measure for measure in measures if not measure.says("previous", "last")]
+    present = [measure for measure in measures if not measure.is_past]
     for old in table.measures:
-        if old.says("previous", "last") and not (old.period or old.is_change):
+        if old.is_past and not old.period:
+            # "Up on last week" names backlog_last_week, and leaves `backlog` unsaid.
+            now = present or [each for each in table.measures if each.terms < old.terms and old in measures]
             yield from ((new, old, True) for new in now if _is_counterpart(new, old, now))
 
 
@@ -86,14 +93,19 @@ def _measures_across(scope: Scope) -> Iterator[_Across]:
         if first.period == second.period:
             yield first, second, False
     if scope.context.own.say("margin"):
-        profits, sales = ([each for each in table.measures if each.says(word)][:FEW] for word in ("profit", "sale"))
-        yield from ((one, other, False) for one in profits for other in sales if one.period == other.period)
+        yield from ((profit, sales, False) for profit, sales in margins(table))
+
+
+def margins(table: Table) -> list[tuple[Measure, Measure]]:
+    """Each measure of profit, with the sales of its period."""
+    profits, sales = ([each for each in table.measures if each.says(*words)][:FEW] for words in (PROFITS, ["sale"]))
+    return [(one, other) for one in profits for other in sales if one.period == other.period and one is not other]
 
 
 def _is_counterpart(new: Measure, old: Measure, others: Sequence[Measure]) -> bool:
     """Whether `new` is the measure of its period that is most like `old`."""
 
-    def likeness(measure: Measure) -> tuple[bool, int]:
-        return measure.unit == old.unit, len(measure.terms & old.terms)
+    def likeness(measure: Measure) -> tuple[bool, bool, int]:
+        return measure.is_plan == old.is_plan, measure.unit == old.unit, len(measure.terms & old.terms)
 
     return likeness(new) == max(likeness(other) for other in others if other.period == new.period)

@@ -12,7 +12,7 @@ from deskwork.facts.units import same_currency
 def objection(claim: Claim, number: Number, fact: Fact, currencies: Sequence[str]) -> Verdict | None:
     """The size fits, but the direction or the currency may not."""
     is_unordered = claim.context.own.say("between")
-    if _is_wrong_way(claim, number, fact) and not is_unordered:
+    if is_wrong_way(claim, number, fact) and not is_unordered:
         return correction(claim, number, fact, currencies)
     if right := _other_currency(number, fact, currencies):
         verdict = correction(claim, number, fact, currencies)
@@ -24,11 +24,13 @@ def correction(claim: Claim, number: Number, fact: Fact, currencies: Sequence[st
     value = fact.nearest(number)
     written = number.in_currency(right) if (right := _other_currency(number, fact, currencies)) else number
     size = written.rewritten(abs(number.value if fact.fits(number) and not number.hedge else value))
-    if _is_wrong_way(claim, number, fact):
+    if is_wrong_way(claim, number, fact):
         signed = f"{'-' if value < 0 else '+'}{size}"
         advice = None if number.signed else f"Write that it {_verb(value)} by {size}"
         return Verdict("contradicted", f"{_movement(value)}: {fact.evidence}", signed, advice or f"Write {signed}")
-    is_worded = claim.role.is_change and claim.role.direction and not number.signed
+    # Accounts hold costs below zero, and a text does not.
+    is_cost = claim.context.own.say("cost", "expense") or fact.is_labelled("cost", "expense")
+    is_worded = (claim.role.direction if claim.role.is_change else is_cost) and not number.signed
     sign = "-" if value < 0 and not is_worded else "+" if number.signed and value > 0 else ""
     return Verdict("contradicted", fact.evidence, sign + size)
 
@@ -39,7 +41,7 @@ def wrong_way(written: str, move: Fact) -> Verdict:
     return Verdict("contradicted", f"{_movement(move.value)}: {move.evidence}", written, advice)
 
 
-def _is_wrong_way(claim: Claim, number: Number, fact: Fact) -> bool:
+def is_wrong_way(claim: Claim, number: Number, fact: Fact) -> bool:
     said = number.value if number.signed else claim.role.direction * claim.role.is_change
     return fact.is_movement and said * fact.value < 0
 

@@ -5,13 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from deskwork.facts.candidates import Candidates
+from deskwork.facts.comparisons import FEW
 from deskwork.facts.fact import Fact, shown
 from deskwork.facts.lexicon import PLANS, WEEKDAYS
 from deskwork.facts.numbers import Number
+from deskwork.facts.relative import length_of
 from deskwork.facts.roles import DIRECTION
 from deskwork.facts.scope import Group, Scope
 from deskwork.facts.words import is_han, stem, terms
@@ -56,6 +58,7 @@ def counts(scope: Scope) -> Iterator[Fact]:
     for word in map(stem, noun[:1]):  # "three weeks", for the columns week1 to week3
         if numbered := [each for each in table.measures if word in each.terms and each.name[-1:].isdigit()]:
             yield _count(len(numbered), ", ".join(each.name for each in numbered))
+    yield from _durations(scope)
     if table.size < 2:
         return
     # "412 orders" need not name the column InvoiceNo, and a Chinese noun will not name an English one.
@@ -71,11 +74,22 @@ def counts(scope: Scope) -> Iterator[Fact]:
             yield _count(table.distinct(group.rows, name), f"different {table.place(group.name, name)}")
 
 
+def _durations(scope: Scope) -> Iterator[Fact]:
+    """ "The last three months", and the time that the whole table covers."""
+    like = length_of("".join(scope.context.noun))
+    for axis in (*scope.table.periods, scope.table.header_periods) if like else ():
+        if like and len(keys := axis.window(scope.claim) or list(axis.grain(like))) > 1:
+            yield _count(len(keys), f"periods from {keys[0]} to {keys[-1]}")
+            if scope.context.own.say("later", "earlier") or DIRECTION.search(scope.claim.sentence.text):
+                yield _count(len(keys) - 1, f"periods after {keys[0]}")
+
+
 def conditional_counts(scope: Scope) -> Iterator[Fact]:
     """In a small table, the rows that share a value or pass a figure which the sentence gives."""
     if 1 < scope.table.size <= _SMALL_TABLE:
         yield from _by_label(scope)
         yield from _by_movement(scope)
+        yield from _by_other_column(scope)
         for group in dict.fromkeys([*scope.tied, scope.group()]):
             yield from _by_value(scope, group)
 
@@ -129,6 +143,16 @@ def _by_movement(scope: Scope) -> Iterator[Fact]:
                 for sign in sorted(signs):
                     count = sum((new.value - old.value) * sign > 0 for new, old, _ in pairs)
                     yield _count(count, f"{axis.name or 'rows'} that are {'up' if sign > 0 else 'down'}")
+
+
+def _by_other_column(scope: Scope) -> Iterator[Fact]:
+    """ "Two items are below their reorder point"."""
+    said = scope.context.own.say
+    sign = "<" if said("below", "under", "低于") else ">" if said("above", "exceed", "高于", "超过") else ""
+    for limit, measure in product(scope.columns.hinted[:2] if sign else (), scope.table.measures[:FEW]):
+        rows = zip(measure.values, limit.values, strict=False)
+        if count := sum(_TESTS[sign](one, other) for one, other in rows if one is not None and other is not None):
+            yield _count(count, f"rows with {measure.name} {sign} {limit.name}")
 
 
 def of_conditions(scope: Scope) -> Iterator[Fact]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import product
 
 from deskwork.facts.context import Claim
+from deskwork.facts.extremes import not_peak
 from deskwork.facts.lexicon import WEEKDAYS
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment, Period, moments, rewritten_period, rewritten_time
@@ -57,7 +58,7 @@ class Calendar:
         if written.day and (field := self._date_of_named_field(claim, moment)):
             return Verdict("contradicted", field[1], rewritten_period(claim.text, written, field[0]))
         if place:
-            return Verdict("supported", place)
+            return not_peak(claim, moment, self.source.tables) or Verdict("supported", place)
         if place := self._closes(written) or self._year_alone(claim, written) or self._deadline(moment):
             return Verdict("derived", place)
         if written.year and not any(written[1:]) and (found := self._as_amount(written.year)):
@@ -73,7 +74,7 @@ class Calendar:
         if not period.is_edge:
             return None
         return next((f"within {place}" for known, place in self.periods.items() if known.covers(period)), None) or (
-            self._place(Period(period.year)) if period.quarter and period.year else None
+            self._place(Period(period.year)) if (period.quarter or period.half) and period.year else None
         )
 
     def _deadline(self, moment: Moment) -> str | None:
@@ -83,7 +84,8 @@ class Calendar:
         for start, days in product(starts, lengths if len(lengths) <= 6 else ()):
             end = date(start.year, start.month, start.day) + timedelta(days)
             if any(
-                period.day and period.covers(Period(end.year, 0, end.month, 0, end.day)) for period in moment.periods
+                period.day and period.covers(Period(end.year, month=end.month, day=end.day))
+                for period in moment.periods
             ):
                 return f"{days} days after {self.periods[start]}"
         return None
@@ -114,7 +116,10 @@ class Calendar:
     def _date_of_named_row(self, claim: Claim, moment: Moment) -> tuple[Period, str] | None:
         """The date of the one record that the sentence names, unless the text's date is in that record."""
         for table in self.source.tables:
-            named = [axis.at(key) for axis in table.names for key in axis.named(claim.context.own) if _is_id(key)]
+            # "Kestrel's invoice was due on 2 May" names a record too, as it has the word of the date's column.
+            is_field = any(_words_before(claim, moment).intersection(terms(axis.name)) for axis in table.periods)
+            labels = [(key, axis.at(key)) for axis in table.names for key in axis.named(claim.context.own)]
+            named = [rows for key, rows in labels if _is_id(key)] or [rows for _, rows in labels if is_field]
             if len(named) != 1 or table.size == 1:
                 continue
             dates = [(key, axis) for axis in table.periods for key in axis.positions if axis.at(key) & named[0]]
@@ -127,7 +132,7 @@ class Calendar:
 
     def _date_of_named_field(self, claim: Claim, moment: Moment) -> tuple[Period, str] | None:
         """In "due on 2 May", the date of the record's field `due`, unless that is the text's."""
-        said = frozenset(terms(claim.sentence.text[: moment.start])[-2:]) - {"date"}
+        said = _words_before(claim, moment)
         fields = [
             (key, f"{table.place('', axis.name)} = {key}")
             for table in self.source.tables
@@ -177,6 +182,10 @@ class Calendar:
             for row in rows[:7]
             if days.intersection(terms(f"{column} {table.row_name(row)}"))
         ]
+
+
+def _words_before(claim: Claim, moment: Moment) -> frozenset[str]:
+    return frozenset(terms(claim.sentence.text[: moment.start])[-2:]) - {"date", "year", "month", "day"}
 
 
 def _is_id(label: str) -> bool:

@@ -52,6 +52,8 @@ class Fact(NamedTuple):
             return [] if number.currency or number.scale > 1 else [value]
         if self.unit == "count" and number.currency:
             return []
+        if number.scale < 1:  # in cents, as the source may be too
+            return [value, value * number.scale]
         # A table "in thousands" may be quoted in full or as it stands.
         return [value * scale for scale in self.scales] if number.scale > 1 else [value, value * self.scales[0]]
 

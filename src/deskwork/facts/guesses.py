@@ -23,6 +23,10 @@ def guesses(table: Candidates) -> Iterator[list[Fact]]:
                 if 1 < len(keys) <= _MOST_PARTS and (parts := scope.narrowed(base, axis, list(keys))):
                     yield from _of_parts(table, parts, base)
     yield from _of_neighbours(table)
+    yield from _runs(table)
+    if scope.is_tied and scope.is_paraphrased and table.table.size <= _MOST_PARTS and not table.number.is_small:
+        lines = Candidates(scope, scope.group().singly())
+        yield lines.stated_changes() + lines.changes() if table.role.is_change else lines.levels()
 
 
 def _of_parts(table: Candidates, parts: list[Group], whole: Group) -> Iterator[list[Fact]]:
@@ -48,16 +52,19 @@ def _of_parts(table: Candidates, parts: list[Group], whole: Group) -> Iterator[l
 def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
     """Any two cells of a named row, and that row against any other."""
     rows = [group for group in table.subjects if len(group.rows) == 1][:4]
-    for pairs in (_across(table, rows), *_down(table, rows)):
-        if table.role.is_change or table.role.direction or table.own.say("remaining", "net", "after"):
+    # "Up 5% on last month" has said which two cells it means.
+    is_settled = table.scope.claim.lag and any(pair.is_ordered for pair in table.pairs)
+    for pairs in () if is_settled else (_across(table, rows), *_down(table, rows)):
+        if table.role.is_change or table.role.direction or table.own.say("remaining", "net", "after", "profit"):
             yield list(arithmetic.changes(pairs, table.number))
         elif table.is_percent or table.own.say("ratio"):
             yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))
         elif table.own.say("total"):
             yield [arithmetic.total(pair[:2]) for pair in pairs]
             yield [arithmetic.product(*pair[:2]) for pair in pairs if pair.new.currency != pair.old.currency]
-    if not table.is_percent and table.own.say("average", "per", "each", "ratio", "times", "倍"):
-        yield list(arithmetic.quotients(_across(table, [*table.subjects[:4], *table.wholes]), as_percent=False))
+    if table.own.say(*(("rate", "率") if table.is_percent else ("average", "per", "each", "ratio", "times", "倍"))):
+        pairs = _across(table, [*table.subjects[:4], *table.wholes])
+        yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))
     if table.own.say("average"):
         yield [arithmetic.mean(pair[:2]) for pair in _across(table, rows) if pair.new.unit == pair.old.unit]
 
@@ -81,8 +88,21 @@ def _down(table: Candidates, rows: list[Group]) -> Iterator[list[Pair]]:
 
 
 def _across(table: Candidates, groups: list[Group]) -> list[Pair]:
-    cells = (table.values([group], table.table.measures[:FEW]) for group in groups)
-    return [Pair(*pair) for row in cells for pair in combinations(row, 2)]
+    """Two measures of one group. If the words name any, one of the two has to be named."""
+    axis = table.table.header_periods
+    dated = [table.table.measures[place] for key in axis.named(table.sentence) for place in axis.at(key)]
+    named = dated if axis.positions else table.columns.hinted
+    both = [pair for pair in combinations(table.table.measures[:FEW], 2) if not named or set(named) & set(pair)]
+    cells = (table.values([group], pair) for group in groups for pair in both)
+    return [Pair(pair[0], pair[1]) for pair in cells if len(pair) == 2]
+
+
+def _runs(table: Candidates) -> Iterator[list[Fact]]:
+    """Lines of an account that stand together, such as its expenses, and that it does not add up itself."""
+    if table.table.is_statement and table.own.say("total") and not table.role.is_change and table.table.size <= FEW * 3:
+        columns = [table.values(table.scope.group().singly(), [measure]) for measure in table.columns.dated[:FEW]]
+        ends = [(cells, *pair) for cells in columns for pair in combinations(range(len(cells)), 2)]
+        yield [arithmetic.total(cells[first : last + 1]) for cells, first, last in ends if last - first < 5]
 
 
 def worked_out(known: Sequence[Fact]) -> list[Fact]:

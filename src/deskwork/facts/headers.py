@@ -114,8 +114,8 @@ class Columns:
         )
         if own.say("actual", "expense") and not is_planned and any(measure.says("actual") for measure in found):
             found = [measure for measure in found if not measure.is_plan]
-        if own.say("current") and not (own.say("previous", "last") or self.claim.role.is_baseline):
-            return [measure for measure in found if not measure.says("previous")] or found
+        if (own.say("current") or own.presents) and not (own.say("previous", "last") or self.claim.role.is_baseline):
+            return [measure for measure in found if not measure.is_past] or found
         return found
 
     @cached_property

@@ -110,9 +110,10 @@ SYNONYMS = _meanings(
         "customer": "客户数 客户 顾客",
         "profit": "利润",
         "cost": "成本",
-        "expense": "spend spent 费用 支出",
+        "expense": "spend spending spent 费用 支出",
         "price": "单价 价格",
         "amount": "amt 金额",
+        "value": "worth 价值",
         "refund": "退款",
         "return": "退货",
         "discount": "折扣",
@@ -133,6 +134,8 @@ SYNONYMS = _meanings(
         "total": "totalled totaled totalling totaling sum combined together altogether overall both "
         "合计 总计 共计 总共 累计 总额 一共 共 总",
         "average": "avg mean averaging 平均 均值 日均 月均 人均 客单价",
+        "outset": "opening beginning 年初 期初 月初",
+        "each": "every 每",
         "median": "中位数",
         "share": "proportion 占比 份额 比重 占",
         "ratio": "比率 比值",
@@ -150,15 +153,18 @@ COUNTED = _words("count quantity unit order customer row line item number visit 
 MONEY = _words("value amount sale price cost total fee tax discount credit balance deposit profit expense budget")
 RATES = _words("percent rate share margin ratio yoy mom 率")
 
+PROFITS = _words("profit income earnings ebit ebitda")
 PLANS = _words("budget target plan forecast")
 MOVEMENTS = _words("change yoy mom increase decrease decline reduction improvement rise fall 增长 下降 同比 环比")
 
 RISE = (
     r"rose|ris(?:e|es|en|ing)|(?<!ma[kd]e )(?<!makes )(?<!making )(?<!add )(?<!adds )up(?! to)"
     r"|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*"
-    r"|surg\w+|higher|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨"
+    r"|surg\w+|soar\w*|higher|攀升|飙升|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨"
 )
+# These tell of a change, but not of which way: costs improve by falling.
+MOVED = r"improved|changed|moved|expanded|contracted|widened|narrowed|worsened|eased"
 FALL = (
     r"fell|fall(?:s|en|ing)?|down|decreas\w+|declin\w+|drop(?:s|ped)?|shr[aiu]nk|slip\w*|dip(?:s|ped)?|reduc\w+|lower"
-    r"|下降|减少|下跌|下滑|降低|回落|降幅|跌幅|负增长|降|跌"
+    r"|slid|plung\w+|tumbl\w+|slump\w*|缩减|萎缩|下降|减少|下跌|下滑|降低|回落|降幅|跌幅|负增长|降|跌"
 )

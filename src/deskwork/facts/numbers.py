@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
+from deskwork.facts.fractions import Fraction, fractions
 from deskwork.facts.lexicon import (
     CARDINALS,
     CURRENCIES,
@@ -130,7 +131,7 @@ _NUMBER = re.compile(
         |(?P<letter>(?:[kKmMB]|MM)(?![A-Za-z])))?(?P<later_more>[余多])?
       (?:[- \u202f]?(?:(?P<points>(?i:percentage[- ]points?|pp|ppts?|p\.p\.)(?![a-z])|个?百分点)
         |(?P<basis>(?i:basis[- ]points?|bps)\b|个?基点)|(?P<percent>%|(?i:per[ ]?cent|pct)\b)
-        |(?P<tenths>成(?![员本为功]))|(?P<after>(?:{either(CURRENCIES)})
+        |(?P<cents>(?:cents?|pence)\b|美分|便士)|(?P<tenths>成(?![员本为功]))|(?P<after>(?:{either(CURRENCIES)})
           (?![A-Za-z]|[ ]?\d(?<![^\x00-\x7f£€¥]\d)))))?)(?(late_sign)\)?)""",
     re.VERBOSE,
 )
@@ -183,7 +184,20 @@ def numbers(text: str) -> list[Number]:
     """Every number in `text`, which has been through `narrow`. Digits that are part of a name are left out."""
     usual = "," if _DECIMAL_COMMA.search(text) and not _DECIMAL_POINT.search(text) else "."
     found = [_read(match, usual) for match in _NUMBER.finditer(text) if _stands_alone(match)]
+    for fraction in fractions(text):
+        found = _with_fraction(found, fraction, text)
     return list(_with_range_units(found, text))
+
+
+def _with_fraction(found: list[Number], fraction: Fraction, text: str) -> list[Number]:
+    """It takes the place of the numbers that it is written with, and may be a tenth out."""
+    start, end, part, is_of_scale = fraction
+    whole = next((number for number in found if number.start == end), None) if is_of_scale else None
+    whole = whole or Number(start, end, 100, 1, kind="percent", spelled=True, suffix="%")
+    value, hedge = whole.value * part, _hedge(text, start, whole.end)
+    read = replace(whole, start=start, value=value, step=value / 5, hedge=hedge)
+    others = [number for number in found if number.end <= start or number.start >= whole.end]
+    return sorted([*others, read], key=lambda number: number.start)
 
 
 def _stands_alone(match: re.Match[str]) -> bool:
@@ -216,7 +230,7 @@ def _read(match: re.Match[str], usual_mark: str) -> Number:
         step = HAN_POWERS.get(written[-1], 1) if written[-1] in "万亿" else 1
         step /= 10 ** len(written.partition("点")[2].rstrip("万亿"))
     scale: float = SCALES.get((match["scale"] or match["letter"] or "").lower(), 1)
-    scale *= 0.01 if match["basis"] else 10 if match["tenths"] else 1
+    scale *= 0.01 if match["basis"] or match["cents"] else 10 if match["tenths"] else 1
     sign = match["sign"] or (match["late_sign"] or "").strip("(")
     return Number(
         *match.span(),
@@ -225,7 +239,7 @@ def _read(match: re.Match[str], usual_mark: str) -> Number:
         scale=scale,
         kind=_kind(match),
         currency=CURRENCIES.get(match["before"] or match["after"], ""),
-        hedge=_hedge(match),
+        hedge="over" if match["more"] or match["later_more"] else _hedge(match.string, *match.span()),
         signed=bool(sign),
         spelled=not (digits or match["mixed"]),
         prefix=match["prefix"] or "",
@@ -241,11 +255,8 @@ def _kind(match: re.Match[str]) -> Kind:
     return "percent" if match["percent"] or match["of_hundred"] or match["tenths"] else "plain"
 
 
-def _hedge(match: re.Match[str]) -> str:
-    if match["more"] or match["later_more"]:
-        return "over"
-    text = match.string
-    found = _HEDGE.search(text, max(match.start() - 20, 0), match.start()) or _LATE_HEDGE.match(text, match.end())
+def _hedge(text: str, start: int, end: int) -> str:
+    found = _HEDGE.search(text, max(start - 20, 0), start) or _LATE_HEDGE.match(text, end)
     return found.lastgroup or "" if found else ""
 
 

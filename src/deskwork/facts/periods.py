@@ -2,7 +2,7 @@
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ class Period(NamedTuple):
     """Whichever parts were written; the others are 0. Periods with the same parts sort by time."""
 
     year: int = 0
+    half: int = 0
     quarter: int = 0
     month: int = 0
     week: int = 0
@@ -22,14 +23,16 @@ class Period(NamedTuple):
 
     def __str__(self) -> str:
         month = list(MONTHS)[self.month - 1].title() if self.month else ""
-        parts = (self.day, month, self.quarter and f"Q{self.quarter}", self.week and f"week {self.week}", self.year)
-        return " ".join(str(part) for part in parts if part)
+        numbered = (
+            size and f"{name}{size}" for name, size in (("H", self.half), ("Q", self.quarter), ("week ", self.week))
+        )
+        return " ".join(str(part) for part in (self.day, month, *numbered, self.year) if part)
 
     @property
     def is_edge(self) -> bool:
-        """The first or last day of a month, or a quarter."""
+        """The first or last day of a month, or a quarter or half."""
         is_end = self.month and self.day >= monthrange(self.year or 2001, self.month)[1]
-        return bool(self.day == 1 or is_end or self.quarter)
+        return bool(self.day == 1 or is_end or self.quarter or self.half)
 
     def coarsened(self, like: "Period") -> "Period | None":
         """The month, quarter or other period of the same length as `like` that this one lies in."""
@@ -37,7 +40,7 @@ class Period(NamedTuple):
         if like.week and self.day and self.month and year:
             year, week, _ = date(year, self.month, self.day).isocalendar()
         quarter = self.quarter or (self.month + 2) // 3
-        known = (quarter, self.month, week, self.day)
+        known = (self.half or (quarter + 1) // 2, quarter, self.month, week, self.day)
         if any(wanted and not part for wanted, part in zip(like[1:], known, strict=True)):
             return None
         return Period(year, *(wanted and part for wanted, part in zip(like[1:], known, strict=True)))
@@ -76,6 +79,10 @@ _DATES = [
         rf"{_YEAR}[- ]?Q(?P<quarter>[1-4])",
         rf"Q(?P<quarter>[1-4])(?!\d)(?:,? (?:of )?(?:FY ?)?{_YEAR})?",
         rf"(?P<quarter>first|second|third|fourth) quarter\b(?: (?:of )?(?:fiscal )?{_YEAR})?",
+        rf"(?:{_YEAR}[- ]?)?(?-i:H)(?P<half>[12])(?![\dA-Za-z])(?! (?:FY ?)?20\d\d)",
+        rf"(?-i:H)(?P<half>[12]) (?:FY ?)?{_YEAR}",
+        rf"(?P<half>first|second) half of (?:the year|(?:fiscal )?{_YEAR})",
+        rf"(?:{_HAN_YEAR})?(?P<half>[上下])半年",
         rf"(?:week |W(?=\d\d))(?P<week>[0-5]?\d)(?![\d%]|[.,]\d)(?:,? (?:of )?{_YEAR})?",
         rf"{_DAY}(?: of |[- ]){_MONTH}(?:(?: ?, ?|[- ]){_YEAR})?",
         rf"{_MONTH} {_DAY}(?:(?: ?, ?| ){_YEAR})?",
@@ -94,6 +101,11 @@ _TIME = re.compile(
     r"|(?P<part>凌晨|早上|上午|中午|下午|傍晚|晚上|晚)?(?<![\d.])(?P<han_hour>[0-2]?\d)[时点](?:(?P<han_minute>[0-5]?\d)分|(?P<past>半))?",
     re.IGNORECASE,
 )
+_RANGE_FROM = re.compile(
+    r"(?i)(?:(?:\bfrom|\bbetween|\bon|\bof|\bfor) |(?<![\d.,A-Za-z$£€¥])(?=\d\d?(?:st|nd|rd|th)?[-–—~至到]))"
+    r"(?P<part>(?P<size>\d\d?)(?:st|nd|rd|th)?)(?: to | and |[-–—~至到])$"
+)
+_RANGE_TO = re.compile(r"(?:[-–—~至到]| through )(?P<part>(?P<size>\d\d?)[日号]?)(?![\d%月:]|[-/.]\d| ?[A-Z][a-z]{2})")
 _MAY_BE_DATED = re.compile(rf"\d|[年月季]|\b(?:{_NAMES}|may)\b", re.IGNORECASE)
 _BARE_YEAR = re.compile(r"(?<![\d.,$£€¥])(?:1[6-9]|20)\d\d(?!\d|[.,]\d)")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|$)")
@@ -110,7 +122,29 @@ def moments(text: str) -> list[Moment]:
         if (moment.periods or moment.minutes) and taken.isdisjoint(span):
             taken.update(span)
             found.append(moment)
-    return sorted(found)
+    return sorted(_with_range_ends(sorted(found), text))
+
+
+def _with_range_ends(found: list[Moment], text: str) -> Iterable[Moment]:
+    """In "6 to 12 May", "May 6-12" and 1-6月, one end of a range is a bare number that borrows from the other."""
+    ends = {moment.start: moment for moment in found}
+    covered = {place for moment in found if not _is_day_alone(moment) for place in range(moment.start, moment.end)}
+    for moment in (moment for moment in found if len(moment.periods) == 1 and moment.periods[0].month):
+        period = moment.periods[0]
+        part, size = ("day", period.day) if period.day else ("month", period.month)
+        opens_with_it = re.match(rf"0?{size}(?!\d|[/.-]\d)", text[moment.start : moment.end])
+        first = opens_with_it and _RANGE_FROM.search(text, max(moment.start - 24, 0), moment.start)
+        last = _RANGE_TO.match(text, moment.end) if period.day and text[moment.end - 1] in "0123456789日" else None
+        for end, is_later in ((first, False), (last, True)):
+            if end and end.start("part") not in covered and (int(end["size"]) > size) == is_later:
+                other = period._replace(**{part: int(end["size"])})
+                if _exists(other) and int(end["size"]):
+                    ends[end.start("part")] = Moment(*end.span("part"), (other,))
+    return ends.values()
+
+
+def _is_day_alone(moment: Moment) -> bool:
+    return len(moment.periods) == 1 and moment.periods[0] == Period(day=moment.periods[0].day)
 
 
 def _dates(text: str) -> Iterator[Moment]:
@@ -139,6 +173,8 @@ def _readings(written: dict[str, str | None]) -> tuple[Period, ...]:
 def _part(text: str) -> int:
     if text.isdecimal():
         return int(text)
+    if text in "上下":
+        return 1 if text == "上" else 2
     if not text.isascii():
         return int(han_value(text))
     name = text.lower()
@@ -196,10 +232,8 @@ def rewritten_period(written: str, said: Period, right: Period) -> str:
     right = right.coarsened(said) or right
     right = right if said.year else right._replace(year=0)
     if not written.isascii():
-        units = ("年", "季度", "月", "周", "日")
-        return "".join(
-            f"{'第' * (unit in '季度周')}{part}{unit}" for part, unit in zip(right, units, strict=True) if part
-        )
+        forms = ("{}年", "上半年" if right.half == 1 else "下半年", "第{}季度", "{}月", "第{}周", "{}日")
+        return "".join(form.format(part) for part, form in zip(right, forms, strict=True) if part)
     if re.fullmatch(r"\d{4}-[\d-]+", written) and right.month:
         return "-".join(f"{part:02}" for part in (right.year, right.month, right.day) if part)
     if written[0].isalpha() and right.day and right.month:

@@ -2,13 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
 
-from deskwork.facts import arithmetic
-from deskwork.facts.arithmetic import Pair
 from deskwork.facts.claims import statements
 from deskwork.facts.context import Claim
 from deskwork.facts.fact import Fact, Unit, distance
@@ -17,11 +13,13 @@ from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Period
 from deskwork.facts.roles import DIRECTION
 from deskwork.facts.source import Source
-from deskwork.facts.words import is_han, stem, stems
+from deskwork.facts.words import is_han, stem, stems, terms
 
 _QUOTED = 90
 _ANY_THING = frozenset("个名位人家件笔单项条天日")
 _COMMON = stems(frozenset(SYNONYMS.values()))
+_ACCOUNTS = {words: frozenset(terms(words)) for words in ("sales income", "profit income earnings", "cost expense")}
+_OF_CHANGE = frozenset(terms("同比 环比 比增 比下 比上 比减 year month quarter previous last change"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +40,19 @@ class Saying:
     @cached_property
     def words(self) -> frozenset[str]:
         return _telling(self.claim.context.own.terms)
+
+    @cached_property
+    def subject(self) -> frozenset[str]:
+        """Its own words or, for a change that has none, those of the figure that it is a change in."""
+        context = self.claim.context
+        own = frozenset(term for term in _telling(context.own.terms - context.own.against) if _may_be_name(term))
+        is_bare = self.claim.role.is_change and context.subjects and not own - _OF_CHANGE
+        return (_telling(context.subjects[0].terms) if is_bare else own) - _OF_CHANGE - {self.unit}
+
+    @cached_property
+    def accounts(self) -> frozenset[str]:
+        """Which of sales, profit and cost it is a figure of."""
+        return frozenset(name for name, words in _ACCOUNTS.items() if words & self.subject)
 
     @cached_property
     def sentence(self) -> frozenset[str]:
@@ -92,8 +103,8 @@ class Saying:
         return 1 if any(a.covers(b) or b.covers(a) for a in self.periods for b in other.periods) else -1
 
 
-def _telling(terms: frozenset[str]) -> frozenset[str]:
-    return frozenset(term for term in terms if len(term) > 1)
+def _telling(found: frozenset[str]) -> frozenset[str]:
+    return frozenset(term for term in found if len(term) > 1)
 
 
 def _may_be_name(term: str) -> bool:
@@ -161,7 +172,31 @@ class Passages:
 
     @cached_property
     def supporting(self) -> list[Saying]:
-        return [theirs for theirs in self.fitting if not (self.rival and self._is_ruled_out(theirs, self.rival))]
+        found = (theirs for theirs in self.fitting if not (self._sibling(theirs) or self._is_mistaken(theirs)))
+        return [theirs for theirs in found if not (self.rival and self._is_ruled_out(theirs, self.rival))]
+
+    def _sibling(self, theirs: Saying) -> Saying | None:
+        """In "home sales were 9 and export sales 4", the 4, for a claim that export sales were 9."""
+        ours = self.ours
+        for other in (each for each in self.sayings if each.claim.sentence is theirs.claim.sentence):
+            mine, not_mine = other.subject - theirs.subject, theirs.subject - other.subject
+            is_parallel = (
+                other.words & theirs.words
+                and not_mine
+                and not (theirs.claim.context.turn or other.claim.context.is_aside)
+            )
+            if is_parallel and mine & ours.subject and not not_mine & ours.sentence and self._is_comparable(other):
+                return other
+        return None
+
+    def _is_mistaken(self, theirs: Saying) -> bool:
+        """ "Rose by 12" is not borne out by "stood at 12", nor a figure of sales by one of profit."""
+        role, mine, other = self.ours.claim.role, self.ours.accounts, theirs.accounts
+        if mine and other and mine.isdisjoint(other):
+            return True
+        return (
+            role.is_change and bool(role.direction) and theirs.claim.role.is_destination and not theirs.number.is_small
+        )
 
     @cached_property
     def rival(self) -> Saying | None:
@@ -170,6 +205,8 @@ class Passages:
         ranked = sorted(filter(self._is_comparable, self.sayings), key=self._rank, reverse=True)
         if not ranked:
             return None
+        if self.fitting and all(map(self._sibling, self.fitting)):
+            return self._sibling(self.fitting[0])
         best = ranked[0]
         is_only_one = len({abs(each.number.value) for each in ranked}) == 1
         is_sure = (
@@ -232,21 +269,3 @@ class Passages:
         inherited = frozenset().union(*(subject.terms for subject in theirs.claim.context.subjects))
         is_other_thing = theirs.words - ours.words and not ours.words & rival.words <= theirs.words | inherited
         return ours.timing(theirs) < 0 or is_other_role or (self._is_worded_alike(rival) and bool(is_other_thing))
-
-    def follows(self) -> Iterator[list[Fact]]:
-        """Arithmetic on the few numbers whose sentences are most like the claim."""
-        ours = self.ours
-        usable = [each for each in self.sayings if not each.number.may_be_year]
-        if ours.number.is_small:
-            usable = [each for each in usable if each.unit == ours.unit or not ours.unit]
-        ranked = sorted(usable, key=lambda each: -ours.likeness(each))[:5]
-        facts = [each.fact for each in ranked if ours.likeness(each) or len(usable) <= 5]
-        pairs = [Pair(first, second) for first, second in permutations(facts, 2) if first.unit == second.unit]
-        own = ours.claim.context.own
-        if ours.claim.role.is_change or own.say("remaining", "left"):
-            yield list(arithmetic.changes(pairs, ours.number))
-        elif ours.number.kind == "percent":
-            yield [fact for new, old, _ in pairs if new.unit == "amount" for fact in arithmetic.share(new, old)]
-        elif pairs and own.say("total", "average"):
-            combine = arithmetic.mean if own.say("average") else arithmetic.total
-            yield [combine(facts), *(combine(pair[:2]) for pair in pairs)]

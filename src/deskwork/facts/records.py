@@ -130,7 +130,7 @@ def _flatten(
     """Puts plain fields in `columns`, under dotted names, and whatever has rows of its own in `nested`."""
     keys = list(dict.fromkeys(key for shape in dict.fromkeys(map(tuple, records)) for key in shape))
     for family in _families(records, keys):
-        keyed = [_Keyed({str(key): record[key] for key in family if key in record}) for record in records]
+        keyed = [_Keyed({str(key): value for key, value in record.items() if key in family}) for record in records]
         nested[prefix.rstrip(".") + " " * len(nested)] = keyed
         keys = [key for key in keys if key not in family]
     for key in keys:
@@ -146,7 +146,9 @@ def _flatten(
 def _families(records: Sequence[Record], keys: Sequence[str]) -> list[dict[str, None]]:
     """Groups of keys whose values are objects of one shape."""
     shapes: dict[tuple[str, ...], list[int]] = {}
-    examples = {key: value for record in records[:200] for key, value in record.items()}
+    # Keys that are ids differ from record to record, so the first few records may not show them all.
+    sample = records[:200] if set(keys) <= set().union(*records[:200]) else records
+    examples = {key: value for record in sample for key, value in record.items()}
     for place, key in enumerate(keys):
         if isinstance(example := examples.get(key), dict) and example:
             shapes.setdefault(tuple(example), []).append(place)

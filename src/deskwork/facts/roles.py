@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from deskwork.facts.lexicon import FALL, RISE, STOP_WORDS
+from deskwork.facts.lexicon import FALL, MOVED, RISE, STOP_WORDS
 
 COMPARISON = (
     r"(?:\b(?:from|than|versus|vs\.?|against|compar\w+ (?:to|with)|since|over|(?:up|down) on)\b"
@@ -15,8 +15,8 @@ _FILLER = r"(?:\s|about|around|approximately|roughly|nearly|almost|over|more tha
 _NOT_PASSIVE = "".join(f"(?<!{verb} )" for verb in ("offset", "driven", "caused", "followed", "led", "acted", "ected"))
 _SAME_SUBJECT = r"(?:(?!\b(?:was|due|driven|offset|because|result\w* (?:of|from)|attributable|reflect\w*)\b)"
 _BY = re.compile(
-    rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL})(?: of| by)?|{_NOT_PASSIVE}\bby|比[^，]{{1,12}}[多少高低]"
-    r"|(?:over|under)spend of|(?:shortfall|overrun) of|超支|(?:超出|超过|[高低]于)(?:预算|目标|计划)(?=.?$))" + _FILLER
+    rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL}|{MOVED})(?: of| by)?|{_NOT_PASSIVE}\bby|比[^，]{{1,12}}[多少高低]"
+    r"|(?:over|under)spend of|(?:shortfall|overrun) of|超支)" + _FILLER
 )
 _TO = re.compile(rf"(?i)(?:\b(?:to|at|reach\w*)|[至到]){_FILLER}")
 _DESCRIBED = re.compile(
@@ -30,6 +30,10 @@ _THAN = re.compile(
     rf"|(?P<fall>{FALL}|less|fewer|below|behind|under{_PLAN}|short(?= of)))\b"
     r"(?! (?:from|to|by) | \W?\d|[$£€¥])(?![至到])"
     r"|的?(?:(?P<han_rise>[增涨])|(?P<han_fall>[降跌]))幅"
+)
+_OFF_PLAN = re.compile(
+    rf"(?i)(?:\b(?:(?P<rise>over|above|ahead of|beat|exceeded)|under|below|behind|missed|short of){_PLAN}"
+    rf"(?: \w+){{1,2}} by|(?:(?P<han_rise>超[出过]?|高[于出])|[低少]于)(?:预算|目标|计划)){_FILLER}"
 )
 _BASELINE = re.compile(
     rf"(?i){COMPARISON}(?: [^ ,;]+){{0,4}} ?$|(?:[较从由]|(?<![同环占])比)[^，；]{{0,12}}$"
@@ -69,6 +73,8 @@ def role_of(before: str, after: str, previous: Role | None, *, is_headed_change:
     noun = noun if noun and STOP_WORDS.isdisjoint(noun[0].split()) else None
     if (than := noun or _THAN.match(after)) and not _HAN_BASELINE.search(before):
         return Role(0 if not than.lastgroup else 1 if than.lastgroup.endswith("rise") else -1, is_change=True)
+    if off := _OFF_PLAN.search(before):
+        return Role(1 if off.lastgroup else -1, is_change=True)
     direction = sum({1 if match["rise"] else -1 for match in DIRECTION.finditer(before)})
     is_margin = before.endswith("led by ") and re.match(r"[.,;]|$| over ", after)
     if is_headed_change or is_margin or _BY.search(before) or _DESCRIBED.search(before):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from deskwork.facts.axes import Names, Periods, Tie
 from deskwork.facts.context import Claim
 from deskwork.facts.headers import Columns
-from deskwork.facts.lexicon import GENERIC
+from deskwork.facts.lexicon import GENERIC, MOVEMENTS
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Period
 from deskwork.facts.tables import Table
@@ -16,6 +16,7 @@ from deskwork.facts.words import is_plural, stem, stems, terms
 Filter = tuple[Names | Periods, Any]
 
 _GENERIC = stems(GENERIC)
+_MOVING = stems(MOVEMENTS | {"year", "fiscal", "quarter", "month", "period", "ended", "previous", "last", "compared"})
 _MOST_GROUPS = 24
 
 
@@ -49,6 +50,9 @@ class Scope:
             sets = sorted((axis.at(key) for axis, key in filters), key=len) or [self.table.rows]
             selections[filters] = sets[0].intersection(*sets[1:]) if len(sets) > 1 else sets[0]
         return Group(filters, selections[filters])
+
+    def without(self, group: Group, axis: Names | Periods) -> Group:
+        return self.group(*(each for each in group.filters if each[0] is not axis))
 
     def narrowed(self, group: Group, axis: Names | Periods, keys: list[Any]) -> list[Group]:
         found = (self.group(*group.filters, (axis, key)) for key in dict.fromkeys(keys))
@@ -139,6 +143,15 @@ class Scope:
         """The figure's own clause names its rows, so it is not a total that they are part of."""
         near = [axis for axis, tie in self.ties if isinstance(axis, Names) and not tie.remoteness]
         return not self.claim.role.is_baseline and any(len(axis.named(self.context.clause)) == 1 for axis in near)
+
+    @property
+    def is_paraphrased(self) -> bool:
+        """The line of an account that the figure belongs to may be in other words, whatever else is named."""
+        context = self.context
+        says_what = len(context.clause.terms - _GENERIC - _MOVING) > 1 and not self.claim.role.is_baseline
+        near = [context.clause] if says_what else [context.own, *context.subjects]
+        is_spelled_out = any(axis.is_spelled_out(words) for axis in self.table.names for words in near)
+        return self.table.is_statement and not is_spelled_out
 
     @cached_property
     def matched(self) -> frozenset[str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from deskwork.errors import InputError
 from deskwork.facts.grids import Columns, columns_of, split_text
+from deskwork.facts.lexicon import CURRENCIES
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.records import Part, parts
 from deskwork.facts.spotting import Naming
@@ -28,10 +29,18 @@ _EARLIER = ("previous", "last", "before", "compared", "comparison", "baseline")
 
 
 class Passage(NamedTuple):
-    place: str
+    label: str
     text: str
     is_one_of_many: bool = False
     """A short cell of a long column, which is read only if it shares digits with the draft."""
+    table: Table | None = None
+    row: int = 0
+
+    @property
+    def place(self) -> str:
+        if not self.table:
+            return self.label
+        return self.table.place(self.table.row_name(self.row) if len(self.text) < 40 else "", self.label)
 
 
 class Source:
@@ -93,11 +102,7 @@ class Source:
     def passages(self) -> list[Passage]:
         """All the source's text: its prose, its headers and its text cells."""
         cells = (
-            Passage(
-                table.place(table.row_name(rows[0]) if len(text) < 40 else "", column),
-                narrow(text),
-                len(text) < 80 and len(texts) > 100,
-            )
+            Passage(column, narrow(text), len(text) < 80 and len(texts) > 100, table, rows[0])
             for table in self.tables
             for column, texts in table.texts.items()
             for text, rows in texts.items()
@@ -115,7 +120,13 @@ class Source:
         written = (
             cell.currency for table in self.tables for measure in table.measures for cell in measure.written.values()
         )
-        return list(dict.fromkeys(filter(None, (*written, *currencies_in(self._text)))))
+        # A sign in the name of one row, such as "US$ gift card", says nothing of the others.
+        names = {
+            narrow(label) for table in self.tables for axis in table.names if table.size > 1 for label in axis.positions
+        }
+        names = {name for name in names if not re.search(r"[(\d]", name) and name not in CURRENCIES}
+        text = "\n".join(line for line in self._text.split("\n") if line not in names)
+        return list(dict.fromkeys(filter(None, (*written, *currencies_in(text)))))
 
     @cached_property
     def _text(self) -> str:
@@ -129,23 +140,27 @@ class Source:
         return Naming(frozenset(self._digits_in_names()), lookalikes)
 
     def _digits_in_names(self) -> Iterator[Neighbours]:
-        for passage in self.passages:
-            yield from ((name.lower(), digits, "") for name, digits in _MODEL.findall(passage.text))
-            yield from (neighbours(passage.text, *found.span()) for found in _IN_CAPITALS.finditer(passage.text))
+        yield from ((name.lower(), digits, "") for name, digits in _MODEL.findall(self._text))
+        yield from (neighbours(self._text, *found.span()) for found in _IN_CAPITALS.finditer(self._text))
+        written = frozenset(_DIGITS.findall(self._draft))
         for table in self.tables:
             for axis in table.names:
+                words = terms(axis.name)
                 for label in axis.nameable:
+                    if axis.is_large and written.isdisjoint(_DIGITS.findall(label)):
+                        continue
                     if label.isdigit():
-                        yield from ((word, label, "") for word in terms(axis.name))
+                        yield from ((word, label, "") for word in words)
                     elif len(label) < 60 and _reads_as_name(label, is_listed=table.size > 1):
                         yield from (neighbours(label, *digits.span()) for digits in _DIGITS.finditer(label))
 
     def _share_scales(self) -> None:
         """ "In thousands" may be written anywhere, and an accounting table often leaves it to another page."""
         stated = scales_in(self._text)
+        is_titled = any(scales_in(note.text) for note in self.notes if len(note.text) < 100)
         for table in self.tables:
             is_statement = table.is_statement
-            unstated = (1e3, 1e6) if is_statement else ()
+            unstated = (1e3, 1e6) if is_statement and not is_titled else ()
             own = scales_in(" | ".join([table.title, *(measure.name for measure in table.measures), *table.texts]))
             is_own = own and (is_statement or not any(measure.scale for measure in table.measures))
             table.scales = tuple(dict.fromkeys((*own, 1) if is_own else (*stated, 1, *unstated)))

@@ -18,6 +18,9 @@ _SERIAL = re.compile(
     | \(?\d{3}\)?[- ]\d{3,4}-\d{4} | \d+(?:\.\d{1,2}){2,}(?!\d) | (?<![\w.])[\w.]+@[\w.]+ )""",
     re.ASCII | re.VERBOSE,
 )
+_PER = re.compile(r"(?:\b(?:per|for (?:every|each)) |每)$")
+_BASES = frozenset(10**power for power in range(7))
+_RANKS = ("th percentile", "分位", "百分位")
 _HAN_UNIT = re.compile(either(HAN_UNITS))
 _DISCOURSE = stems(DISCOURSE)
 
@@ -102,7 +105,9 @@ def _is_in_name(text: str, number: Number, names: frozenset[Neighbours]) -> bool
 
 
 def _is_label(text: str, number: Number, before: str, noun: tuple[str, ...]) -> bool:
-    """As in "order 17" and "section 4.2", but not "order 3 boxes"."""
+    """As in "order 17", "section 4.2" and "per 1,000", but not "order 3 boxes"."""
+    if (number.value in _BASES and _PER.search(before)) or text.startswith(_RANKS, number.end):
+        return True
     if not number.is_bare_integer:
         return before.endswith(("table ", "section ", "figure ", "version ")) and not number.prefix + number.suffix
     if _KEYED_ID.search(before) or text.startswith("号", number.end):

@@ -20,6 +20,7 @@ MANY_LABELS = 2000
 """Past this many in a column, only labels that the text writes out in full are looked at."""
 
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?")
+_DIGIT = re.compile(r"\d")
 _BLANK = re.compile(r"(?i)\W*(?:n/?a|nm|nan|null|none|nil)?\W*")
 _ID = re.compile(
     r"(?:(?<![A-Za-z])(?i:id|no|code|sku|zip|phone)|[a-z](?:I[Dd]|No|Code)|号|编码"
@@ -74,6 +75,10 @@ class Measure:
         return self.says(*MOVEMENTS)
 
     @cached_property
+    def is_past(self) -> bool:
+        return self.says("previous", "last", "outset") and not self.is_change
+
+    @cached_property
     def is_plan(self) -> bool:
         return self.says(*PLANS) and not self.is_change and self.unit != "rate"
 
@@ -83,7 +88,9 @@ class Measure:
 
     @cached_property
     def has_percentages(self) -> bool:
-        return self.unit == "rate" or any(cell.kind != "plain" for cell in self.written.values())
+        sample = [value for value in self.values[:200] if value is not None]
+        is_fraction = all(0 <= value <= 1 for value in sample) and any(value % 1 for value in sample)
+        return self.unit == "rate" or is_fraction or any(cell.kind != "plain" for cell in self.written.values())
 
     def says(self, *words: str) -> bool:
         return any(stem(word) in self.terms for word in words)
@@ -170,13 +177,17 @@ class Table:
 
     def _add_takings(self) -> None:
         """Invoice lines often hold a quantity and a price, while a report speaks of their product."""
-        quantity = next((measure for measure in self.measures if measure.says("quantity", "units")), None)
-        price = next((measure for measure in self.measures if measure.says("price")), None)
-        if quantity and price and quantity.unit == "count":
+        prices = (each for each in self.measures if each.says("cost") and each.says("unit"))
+        price = next((each for each in self.measures if each.says("price")), None) or next(prices, None)
+        held = (
+            each for each in self.measures if each.says("stock", "hand") and each.unit != "rate" and each is not price
+        )
+        sold = next((each for each in self.measures if each.says("quantity", "units") and each.unit == "count"), None)
+        if price and (quantity := sold or next(held, None)):
             pairs = zip(quantity.values, price.values, strict=True)
             values = [None if count is None or each is None else count * each for count, each in pairs]
-            takings = Measure(f"{quantity.name} × {price.name}", values, called="sales")
-            takings.terms, takings.currency = stems(frozenset({"sale", "amount"})), price.currency
+            takings = Measure(f"{quantity.name} × {price.name}", values, called="sales" if sold else "value")
+            takings.terms, takings.currency = stems(frozenset({takings.called, "amount"})), price.currency
             self.measures.append(takings)
 
     def _add_profit(self, draft: str) -> None:
@@ -339,7 +350,7 @@ def read_cell(cell: Any) -> float | Number | None:
     """The number that is the whole of a cell, if any. Accountants write -7 as (7)."""
     if isinstance(cell, int | float):
         return None if isinstance(cell, bool) else cell
-    if not isinstance(cell, str) or len(cell) > 40:
+    if not isinstance(cell, str) or len(cell) > 40 or not _DIGIT.search(cell):
         return None
     if _PLAIN.fullmatch(cell):
         return float(cell)

@@ -6,9 +6,12 @@ from functools import lru_cache
 from deskwork.facts.lexicon import CARDINALS, HAN, ORDINALS, STOP_WORDS, SYNONYMS, either
 
 _HAN_SYNONYMS = re.compile(f"({either(frozenset(word for word in SYNONYMS if not word.isascii()))})")
-_TOKEN = re.compile(rf"[{HAN}]+|\d+|%|[YMQW]o[YMQW]|[A-Z]{{2,}}s?(?![a-z])|[^\W\d_{HAN}][^\W\d_A-Z{HAN}]*")
+_TOKEN = re.compile(
+    rf"[{HAN}]+|\d+|%|[YMQW]o[YMQW]|[A-Z]{{1,3}}&[A-Z](?![a-z])|[A-Z]{{2,}}s?(?![a-z])|[^\W\d_{HAN}][^\W\d_A-Z{HAN}]*"
+)
 _ARTICLE = re.compile(r"^\W*A (?=[a-z])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w\w[^sui])s$")
+_SHORT_PROFIT = re.compile("(?<=[毛净])利(?!润)")
 _IS_HAN = re.compile(f"[{HAN}]")
 # Chinese text often holds full-width digits and signs. Each maps to one character, so places are kept.
 _NARROW = str.maketrans("０１２３４５６７８９％．￥＄￡－−＋～：／（）\u00a0’", "0123456789%.¥$£--+~:/()\u202f'")
@@ -27,6 +30,8 @@ def neighbours(text: str, start: int, end: int) -> Neighbours:
 
 
 def narrow(text: str) -> str:
+    if text.isascii():
+        return text
     return re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", text).translate(_NARROW)
 
 
@@ -57,7 +62,7 @@ def terms(text: str, *, characters: bool = False) -> list[str]:
     found: list[str] = []
     for token in _TOKEN.findall(_ARTICLE.sub("", text)):
         if is_han(token):
-            for piece in filter(None, _HAN_SYNONYMS.split(token)):
+            for piece in filter(None, _HAN_SYNONYMS.split(_SHORT_PROFIT.sub("利润", token))):
                 found += _han_terms(piece, characters)
         elif token.casefold() not in STOP_WORDS or (token.isupper() and token in (text, token[0])):
             found.append(stem(token))
