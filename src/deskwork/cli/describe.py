@@ -134,7 +134,7 @@ def _happened(entry: dict[str, Any]) -> str:
         by, note = f" by {result['by']}" if result["by"] else "", f" ({result['note']})" if result["note"] else ""
         return f"{name}: {result['type']}{by}{note} {brief(result.get('value', ''))}"
     if entry["kind"] == "memory":
-        return f"{name}: {brief(result or 'nothing', 200)}"
+        return f"{name}: {brief((result['found'] if name == 'cache' else result) or 'nothing', 200)}"
     if entry["kind"] == "tool":
         return f"{name}({brief(entry['request']['arguments'], 80)}) {status}: {brief(result)}"
     if status != "finished":

@@ -183,7 +183,7 @@ class ModelCall:
             entry.end(db, "failed", {"error": error, "retry": answer.kind not in ("lasting", "too_long")})
             return
         entry.calls, entry.input_tokens, entry.output_tokens = 1, answer["input_tokens"], answer["output_tokens"]
-        entry.cost = model.cost(entry.input_tokens, entry.output_tokens)
+        entry.cost = model.cost(entry.input_tokens, entry.output_tokens, answer.get("cached_tokens", 0))
         reservation.settle(db, Amount(1, entry.input_tokens + entry.output_tokens, entry.cost))
         entry.end(db, "finished", answer)
 

@@ -99,8 +99,18 @@ class Model:
     def estimate_prompt(self, request: Request) -> int:
         return self.estimate([request["messages"], request["tools"]])
 
-    def cost(self, input_tokens: int, output_tokens: int) -> float:
-        return (input_tokens * self.price.input + output_tokens * self.price.output) / 1e6 if self.price else 0
+    def cost(self, input_tokens: int, output_tokens: int, cached_tokens: int = 0) -> float:
+        if (price := self.price) is None:
+            return 0
+        saved = 0 if price.cached_input is None else cached_tokens * (price.input - price.cached_input)
+        return (input_tokens * price.input - saved + output_tokens * price.output) / 1e6
+
+    @property
+    def identity(self) -> list[Any]:
+        """The settings that bear on what it answers."""
+        settings = self.settings
+        form = [settings.provider, settings.structured_output, settings.tool_calls]
+        return [self.name, settings.base_url, form, repr(self._extra_body), self.output_limit]
 
     async def send(self, request: Request) -> Reply:
         if self.settings.local and "narrow_schema" in request:

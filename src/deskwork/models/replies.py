@@ -44,6 +44,8 @@ def read_reply(message: AIMessage, request: Request, model: str) -> Reply:
         output_tokens=usage["output_tokens"] if usage else 0,
         estimated=not (usage and usage["total_tokens"]),
     )
+    if usage and (cached := usage.get("input_token_details", {}).get("cache_read")):
+        reply["cached_tokens"] = max(min(cached, usage["input_tokens"]), 0)
     cleaned: Reply = plain(reply)
     return cleaned
 

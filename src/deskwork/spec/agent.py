@@ -35,6 +35,8 @@ class Agent(Grants):
     """Reference text that it always sees, relative to the project."""
     examples: list[Example] = Field(default_factory=list)
     model: str = "default"
+    stronger_model: str | None = None
+    """Takes over from `model` once a draft has been sent back, or a try has failed."""
     temperature: float = Field(0, ge=0, le=2)
     max_tokens: int | None = Field(None, gt=0)
     tools: list[str] = Field(default_factory=list)
@@ -53,3 +55,7 @@ class Agent(Grants):
     def __init__(self, **keys: Any) -> None:
         with spec_errors():
             super().__init__(**keys)
+
+    @property
+    def models(self) -> list[str]:
+        return [self.model, *filter(None, [self.stronger_model])]

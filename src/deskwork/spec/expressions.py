@@ -175,6 +175,19 @@ def fill(template: Any, names: Mapping[str, Any]) -> Any:
     return values[0] if len(values) == 1 else "".join(map(as_text, values))
 
 
+def value_at(names: Mapping[str, Any], path: Path) -> Any:
+    """What an expression finds at a path, or None if it finds nothing."""
+    value: Any = dict(names)
+    for key in path:
+        if type(value) not in (dict, list):
+            break  # the rest of the path is into a text, or the output of a skipped step
+        try:
+            value = value[key]
+        except (LookupError, TypeError):
+            return None
+    return value if isinstance(value, dict | list | str | int | float) else None
+
+
 def expressions_in(template: Any, keys: Path = ()) -> Iterator[tuple[Path, Expression]]:
     """Every expression in a template, with the keys that lead to it."""
     if isinstance(template, dict | list):

@@ -18,6 +18,8 @@ Kind = Literal["agent", "tool", "human", "plan", "flow"]
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
     "check": ("agent", "plan"),
     "bind": ("agent", "plan"),
+    "summarise": ("agent", "plan"),
+    "cache": ("agent", "tool", "plan", "flow"),
     "model": ("plan",),
     "show": ("human",),
     "auto_approve": ("human",),
@@ -54,6 +56,13 @@ class Check(Spec):
     """An agent that reviews the draft."""
     human: str | None = None
     """An assignee who previews the draft."""
+
+
+class Summarise(Spec):
+    over: int = Field(ge=100)
+    """Tokens. A longer input is condensed to this many, and so are the results of earlier tool calls."""
+    model: str | None = None
+    """The summariser's model. By default, the agent's."""
 
 
 class Escalation(Spec):
@@ -122,6 +131,9 @@ class Step(Grants):
     timeout: float | None = Field(None, gt=0)
     """Seconds for one try."""
     budget: Budget | None = None
+    cache: float | None = Field(None, ge=0, le=10**10)
+    """Seconds for which an accepted output of the same prompt, checks and model settings is reused."""
+    summarise: Summarise | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -21,6 +21,15 @@ class Price(Spec):
 
     input: float = Field(ge=0)
     output: float = Field(ge=0)
+    cached_input: float | None = Field(None, ge=0)
+    """For the start of a prompt that the provider says it has cached. By default, the same as `input`."""
+
+    @model_validator(mode="after")
+    def _cached_is_no_dearer(self) -> Self:
+        # A budget reserves a prompt at the price of `input`.
+        if (self.cached_input or 0) > self.input:
+            raise fault("cached_input is higher than input", None, "cached_input")
+        return self
 
 
 class Whereabouts(Spec):

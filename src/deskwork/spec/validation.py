@@ -96,6 +96,7 @@ class Validator:
 
     def _check_agent(self, agent: Agent) -> None:
         _known("model", agent.model, self.models, "model")
+        _known("model", agent.stronger_model, self.models, "stronger_model")
         for index, name in enumerate(agent.tools):
             self._check_tool(name, "tools", index)
         for index, name in enumerate(agent.files):
@@ -109,7 +110,7 @@ class Validator:
             if schema := agent.input_schema:
                 named = [*schema.get("properties", [name]), *schema.get("required", [])]
                 _known("field of its input_schema:", name, named, "memory", "key_fields", index)
-        self._check_budget(agent.budget, [agent.model])
+        self._check_budget(agent.budget, agent.models)
 
     def _check_tool(self, name: str, *keys: str | int) -> None:
         # A server's tools are known only once it runs: `check --live` looks them up.
@@ -140,6 +141,7 @@ class Validator:
             _known("agent", name, agents, "plan", index)
         if step.plan:
             _known("model", step.model or "default", self.models, "model")
+        _known("model", step.summarise.model if step.summarise else None, self.models, "summarise", "model")
         if step.tool:
             self._check_tool(step.tool, "tool")
             self._check_arguments(step.tool, step.input)
@@ -221,7 +223,9 @@ class Validator:
             *steps,
             *(step for name in flows_under(steps, self.project) for step in flows[name].steps.values()),
         ]:
-            yield from (self.project.agents[name].model for name in agents_of(step))
+            yield from (model for name in agents_of(step) for model in self.project.agents[name].models)
+            if step.summarise and step.summarise.model:
+                yield step.summarise.model
             if step.plan:
                 yield step.model or "default"
 

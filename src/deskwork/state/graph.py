@@ -62,6 +62,9 @@ class TaskState(TypedDict, total=False):
     draft: Message
     cut_off: bool
     output: Any
+    cache_key: str
+    reused: bool
+    """The output came from the cache."""
     edited: bool
     """A person wrote the output."""
     findings: list[Finding]
@@ -94,6 +97,9 @@ class StepRecord(Envelope):
     basis: list[Source] | None = None
     """If a model made the output, what it was made from."""
     after_rejection: bool = False
+    acted: bool = False
+    """It has called a tool that does more than read."""
+    cache_key: str | None = None
     reviewed: Reason | None = None
     """Why a person last decided on its output, if one did."""
     case: dict[str, Any] | None = None

@@ -48,5 +48,7 @@ class Reply(TypedDict):
     finish: Literal["stop", "cut_off", "refused"]
     input_tokens: int
     output_tokens: int
+    cached_tokens: NotRequired[int]
+    """Those of the input tokens that the provider had in its prefix cache."""
     estimated: bool
     """The endpoint reported no usage, so the counts are estimates."""

@@ -13,7 +13,7 @@ from deskwork.spec.flow import Step
 from deskwork.state.graph import StepRecord
 
 MAX_STEPS = 200_000
-_PASSED_TO_TASKS = ("check", "retries", "retry_interval", "timeout")
+_PASSED_TO_TASKS = ("check", "retries", "retry_interval", "timeout", "summarise")
 
 
 def root_node(shift: Shift) -> Node:

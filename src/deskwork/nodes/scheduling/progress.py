@@ -109,6 +109,9 @@ class Progress:
         record.attempts, record.findings, record.output = state["attempt"], state["findings"], state.get("output")
         record.meta = record.meta | state.get("meta", {})
         record.task = state | {"input": None} if state["questions"] or state["stopped_in"] else None
+        record.cache_key = state.get("cache_key", record.cache_key)
+        if state["status"] == "succeeded":
+            self.keeping += remembering.of_output(node, self.shift, state)
         if state["status"] == "needs_human_review":
             record.questions = state["questions"]
             self._pause(node)
@@ -219,6 +222,7 @@ class Progress:
     def _reject(self, node: Node, decision: Decision) -> None:
         by, note = decision["by"], decision["note"]
         node.record.error = "rejected" + (f" by {by}" if by else "") + (f": {note}" if note else "")
+        self.keeping += remembering.uncached(node.record)
         self._finish(node, "rejected", decision)
 
     def _stop_around(self, node: Node) -> None:

@@ -7,7 +7,7 @@ from deskwork.nodes.scheduling.tree import Node
 from deskwork.nodes.task.assignment import Grounds
 from deskwork.nodes.task.checks import tool_results
 from deskwork.spec.definition import Definition
-from deskwork.spec.expressions import Expression, Path, parts_of
+from deskwork.spec.expressions import Expression, Path, parts_of, value_at
 from deskwork.state.graph import Source, StepRecord, TaskState
 from deskwork.state.plain import digest
 from deskwork.tools.builtin import HEARSAY
@@ -39,7 +39,7 @@ class Tracer:
         if all(origin is None for origin in origins.values()):
             return value
         self._found = [*(self._found or []), *(source for origin in origins.values() for source in origin or [])]
-        read = [{str(path[-1]): self._read(path)} for path, origin in origins.items() if origin is None]
+        read = [{str(path[-1]): value_at(self._names, path)} for path, origin in origins.items() if origin is None]
         return [*(part for part in parts if isinstance(part, str) and part.strip()), *read] or None
 
     def _origin(self, path: Path) -> list[Source] | None:
@@ -47,15 +47,6 @@ class Tracer:
             record = self._steps[str(path[1])].record
             return None if record.basis is None else [("output", record.task_id)]
         return self._made_from.get(str(path[0]))
-
-    def _read(self, path: Path) -> Any:
-        value: Any = self._names
-        for key in path:
-            try:
-                value = value[key] if type(value) in (dict, list) else None
-            except (LookupError, TypeError):
-                return None
-        return value if isinstance(value, dict | list | str | int | float) else None
 
 
 def of_outputs(nodes: list[Node]) -> list[Source] | None:

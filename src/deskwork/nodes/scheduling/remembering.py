@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from deskwork.memory import cases
+from deskwork.memory import cache, cases
 from deskwork.memory.cases import Standing
 from deskwork.memory.entities import Entity
 from deskwork.nodes.desk import Shift
 from deskwork.nodes.scheduling.tree import Node
-from deskwork.state.graph import StepRecord
+from deskwork.state.findings import blocks
+from deskwork.state.graph import StepRecord, TaskState
 from deskwork.state.plain import digest
 from deskwork.store.memories import Keeping
 
@@ -28,6 +29,38 @@ def of_step(node: Node, shift: Shift, *, edited: bool) -> list[Keeping]:
     checks_facts = bool(node.step.check and node.step.check.facts and not record.findings)
     conclusion = {"output": record.output, "checked": edited or checks_facts, "run": shift.run.id}
     return [entity.keeping(memory_key(node, shift), conclusion)]
+
+
+def of_output(node: Node, shift: Shift, state: TaskState) -> list[Keeping]:
+    """For the cache, when a task has succeeded."""
+    record = node.record
+    if not record.cache_key or (state.get("reused") and not state.get("edited")):
+        return []
+    if not _reusable(node, shift, state):
+        return uncached(record)
+    parts = {"output": state["output"], "findings": state["findings"], "results": state["results"]}
+    value = parts | {"meta": state.get("meta", {}), "run": shift.run.id}
+    return [cache.keeping(record.to, record.cache_key, value, node.cache)]
+
+
+def uncached(record: StepRecord) -> list[Keeping]:
+    return [cache.keeping(record.to, record.cache_key, None)] if record.cache_key else []
+
+
+def _reusable(node: Node, shift: Shift, state: TaskState) -> bool:
+    """Whether the output came of what its key covers, and of nothing else."""
+    step, agents = node.step, shift.definition.agents
+    decided = node.record.reviewed != "preview" and node.id in shift.decisions.last_of_step
+    by_a_person = decided or state.get("edited") or state["notes"] or blocks(state["findings"])
+    if node.record.acted or by_a_person or "read_notes" in (step.tool, *(done["tool"] for done in state["results"])):
+        return False
+    if step.tool:
+        return True
+    # Nothing about an entity is kept where `memory forget` would not find it, and a fallback is not the model named.
+    if step.agent and Entity.of(agents[step.agent], node.subject):
+        return False
+    aliases = agents[step.agent].models if step.agent else [step.model or "default"]
+    return state["meta"]["model"] in [shift.desk.models[alias].name for alias in aliases]
 
 
 def of_run(shift: Shift) -> Iterator[Keeping]:

@@ -37,6 +37,9 @@ async def run_task(graph: TaskGraph, node: Node, shift: Shift, *, fresh: bool) -
     except GraphInterrupt as interrupt:
         return cast(TaskState, interrupt.args[0][0].value)
     finally:
+        # A replay's journal also holds what the step has yet to do.
+        made = [entry for entry in node.journal.latest.values() if entry.position in node.journal.used]
+        node.record.acted |= any(entry.effect not in (None, "read") for entry in made)
         node.journal = None
 
 
@@ -62,6 +65,7 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
         grounds=cache(lambda: provenance.resolve(provenance.of_draft(node), shift.records, shift.definition)),
         subject=node.subject,
         memory_key=remembering.memory_key(node, shift),
+        cache=node.cache,
         bound=node.bound,
         show=node.show,
     )

@@ -98,5 +98,9 @@ class Node:
         return next((part.deadline for part in self._written() if part.deadline), None)
 
     @property
+    def cache(self) -> float | None:
+        return next((node.step.cache for node in self.lineage() if node.step.cache is not None), None)
+
+    @property
     def stops_its_parent(self) -> bool:
         return self.record.status == "rejected" and self.step.on_reject == "stop"

@@ -49,6 +49,7 @@ class Assignment:
     subject: Any
     """The input that its memory goes by."""
     memory_key: str
+    cache: float | None
     agent: Agent | None = None
     check: Check = field(default_factory=Check)
     bound: dict[str, Any] = field(default_factory=dict)

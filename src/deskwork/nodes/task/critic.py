@@ -13,9 +13,10 @@ from deskwork.state.reviews import Details, Reason, question
 
 async def critic(state: TaskState, assignment: Assignment) -> TaskState:
     check, definition, attempt = assignment.check, assignment.shift.definition, state["attempt"]
-    output, findings = await check_in_code(state, assignment)
+    reused = state.get("reused")
+    output, findings = (state["output"], state["findings"]) if reused else await check_in_code(state, assignment)
     judged = True
-    if check.critic and not blocks(findings):
+    if check.critic and not blocks(findings) and not reused:
         try:
             findings += await verdict(output, state, assignment, definition.agents[check.critic])
         except UnreadableVerdict as error:

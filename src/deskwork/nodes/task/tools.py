@@ -2,6 +2,7 @@
 
 from deskwork.errors import ToolError
 from deskwork.nodes.task.assignment import Assignment
+from deskwork.nodes.task.caching import cached_result, may_look
 from deskwork.nodes.task.toolbox import Toolbox
 from deskwork.state.graph import TaskState
 from deskwork.state.plain import brief
@@ -28,7 +29,11 @@ async def _tool_step(state: TaskState, assignment: Assignment, position: str) ->
         arguments = tool.checked(given)
     except ToolError as error:
         raise Failure(str(error), retry=False) from None
+    cached = await cached_result(assignment, tool, arguments) if may_look(state, assignment) else TaskState()
+    if "reused" in cached:
+        return cached | {"status": "succeeded"}
     outcome = await assignment.tool_caller(None).call(position, tool, arguments)
     if outcome.error is not None:
         raise Failure(outcome.error)
-    return {"status": "succeeded", "output": outcome.result}
+    cached.update({"status": "succeeded", "output": outcome.result})
+    return cached

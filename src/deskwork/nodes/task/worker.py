@@ -3,30 +3,42 @@
 from typing import Any
 
 from deskwork.nodes.task.assignment import Assignment
+from deskwork.nodes.task.caching import cached_draft, may_look
+from deskwork.nodes.task.condensing import Condenser
 from deskwork.nodes.task.recalling import recalled
 from deskwork.nodes.task.toolbox import Toolbox, turn_of
 from deskwork.prompts import render
 from deskwork.state.findings import Finding
-from deskwork.state.graph import Feedback, TaskState
+from deskwork.state.graph import Feedback, TaskState, first_attempt
 from deskwork.state.messages import Message
 from deskwork.store.journal import Entry
 
 
 async def worker(state: TaskState, assignment: Assignment) -> TaskState:
-    agent = assignment.worker
+    agent, summarise = assignment.worker, assignment.step.summarise
+    if agent.stronger_model and (state["feedback"] or state["last_error"]):
+        agent = agent.model_copy(update={"model": agent.stronger_model})
     offers = await Toolbox(assignment, agent, state["attempt"], state["results"]).offers()
     memories = await recalled(state, assignment)
     request = assignment.request(agent, _conversation(state, assignment, memories), assignment.schema, offers)
+    update = await cached_draft(state, assignment, request) if may_look(state, assignment) else TaskState()
+    if "reused" in update:
+        return update
+    if summarise:
+        condenser = Condenser(assignment, summarise, first_attempt(state))
+        turns = _conversation(state | {"input": await condenser.input(state["input"])}, assignment, memories)
+        request = assignment.request(agent, await condenser.history(turns), assignment.schema, offers)
     if assignment.narrow_schema:
         request["narrow_schema"] = assignment.narrow_schema
     assignment.say(f"{agent.name} writes draft {state['attempt']}")
     reply = await assignment.ask(agent, f"{state['attempt']}.{state['round']}.worker", request, _parts(state))
     turn = turn_of(reply)
-    meta = {"model": reply["model"], "temperature": agent.temperature, "seed": request["seed"]}
+    update["meta"] = {"model": reply["model"], "temperature": agent.temperature, "seed": request["seed"]}
     if "calls" in turn:
-        return {"turns": [*state["turns"], turn], "calls": turn["calls"], "meta": meta}
-    remembered = [conclusion["output"] for conclusion in memories.get("conclusions", []) if conclusion["checked"]]
-    return {"draft": turn, "cut_off": reply["finish"] == "cut_off", "remembered": remembered, "meta": meta}
+        return update | {"turns": [*state["turns"], turn], "calls": turn["calls"]}
+    if "conclusions" in memories:
+        update["remembered"] = [kept["output"] for kept in memories["conclusions"] if kept["checked"]]
+    return update | {"draft": turn, "cut_off": reply["finish"] == "cut_off"}
 
 
 def _conversation(state: TaskState, assignment: Assignment, memories: dict[str, Any]) -> list[Message]:
@@ -72,4 +84,5 @@ def next_draft(state: TaskState, findings: list[Finding]) -> TaskState:
         "earlier_turns": [*state["earlier_turns"], *state["turns"]],
         "turns": [],
         "round": 0,
+        "reused": False,
     }
