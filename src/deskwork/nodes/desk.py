@@ -1,6 +1,6 @@
 """What nodes work with. It is bound when a graph is built, so that state stays plain data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from sqlalchemy import Connection
 from deskwork.loop import Places
 from deskwork.memory.store import Memory
 from deskwork.models.roster import Roster
+from deskwork.nodes.adding import add_step
 from deskwork.nodes.recording import Recording
 from deskwork.spec.definition import Definition
 from deskwork.spec.settings import Settings
@@ -22,7 +23,7 @@ from deskwork.store.database import Store
 from deskwork.store.holds import Hold
 from deskwork.store.journal import Entry
 from deskwork.store.reviews import Decisions
-from deskwork.store.runs import RunRecord
+from deskwork.store.runs import Added, RunRecord
 from deskwork.tools.definition import Tool
 from deskwork.tools.registry import Registry
 
@@ -42,6 +43,8 @@ class Desk:
     tool_places: Places
     memory: Memory
     """For reading. What a run keeps goes to `store`, which in a replay or a rehearsal is thrown away."""
+    extended: Callable[[Definition, Mapping[str, Added]], Definition]
+    """Gives a definition with more steps, or raises SpecError. It may read the project's files."""
     started_in: Path | None = None
     """Where the user is, if that is not the current folder. A file that they name may be relative to it."""
     recording: Recording | None = None
@@ -104,6 +107,13 @@ class Shift:
 
     async def finished_calls(self, tool: str) -> list[Entry]:
         return await self.desk.store.read(journal.finished_calls, self.run.id, tool)
+
+    async def add_step(self, name: str, keys: Mapping[str, Any], by_step: str) -> None:
+        await add_step(self.desk, self.run.id, name, keys, by_step)
+
+    def redefine(self, run: RunRecord, definition: Definition) -> None:
+        self.run, self.definition = run, definition
+        self.secrets = self.desk.secrets(definition)
 
     def person_wrote(self, text: str) -> bool:
         edits = (decision.get("value") for decision in self.decisions.by_key.values() if not decision.get("remote"))

@@ -4,12 +4,13 @@ import re
 from typing import Any
 
 from deskwork.errors import nearest
+from deskwork.nodes.scheduling.replanning import REPLAN
 from deskwork.nodes.task.checks import unusable
 from deskwork.prompts import render
 from deskwork.spec.agent import Agent
 from deskwork.spec.definition import Definition
 from deskwork.spec.flow import Step
-from deskwork.spec.validation import cycle_in
+from deskwork.spec.order import cycle_in
 from deskwork.state.findings import Finding
 
 MAX_TASKS = 100
@@ -51,7 +52,7 @@ def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def plan_faults(plan: Any) -> list[Finding]:
+def plan_faults(plan: Any, step: Step) -> list[Finding]:
     ids = [task["id"] for task in plan["tasks"]]
     waits = {task["id"]: task.get("needs", []) for task in plan["tasks"]}
     faults = [unusable(f"The id {name!r} is used twice.") for name in waits if ids.count(name) > 1]
@@ -66,6 +67,8 @@ def plan_faults(plan: Any) -> list[Finding]:
         for needed in needs
         if needed not in waits
     ]
+    if step.replans and REPLAN in waits:
+        faults.append(unusable(f"The id {REPLAN!r} is taken.", "Use another."))
     if ring := cycle_in(waits):
         faults.append(unusable(f"Tasks wait for each other in a cycle: {' -> '.join(ring)}."))
     return faults

@@ -42,7 +42,9 @@ class Recording:
         return cls(runs.get(db, run_id), runs.read_steps(db, run_id), entries, reviews.of_run(db, run_id, "decided"))
 
     def never_started(self, step: str) -> bool:
-        return self.steps[step].status == "pending" if step in self.steps else self.run.status != "succeeded"
+        if (record := self.steps.get(step)) is None:
+            return self.run.status != "succeeded"
+        return record.status == "pending" and not record.redone_by
 
     def tried_again(self, record: StepRecord, within_retries: bool) -> bool:
         recorded = self.steps.get(record.task_id)

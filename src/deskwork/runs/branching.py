@@ -8,6 +8,7 @@ from deskwork.errors import InputError, nearest
 from deskwork.nodes.recording import Recording
 from deskwork.nodes.scheduling.tree import FINAL
 from deskwork.spec.definition import Definition
+from deskwork.spec.order import downstream
 from deskwork.state.graph import StepRecord
 from deskwork.store import reviews, runs
 from deskwork.store.runs import RunRecord
@@ -29,6 +30,22 @@ def branch(db: Connection, recording: Recording, definition: Definition, step: s
         if review.step in kept and review.question["reason"] != "budget":
             reviews.copy(db, review, run.id)
     return stored
+
+
+def drop_added_steps(recording: Recording, definition: Definition, step: str) -> Definition:
+    """Takes out, from the recording too, the steps whose tool will be live: it may add them again, or others."""
+    added, flow = recording.run.options.get("added", {}), definition.main
+    kept = _kept(recording.steps, definition, step) if added else {}
+    gone = [name for name, one in added.items() if one["by_step"] and one["by_step"] not in kept]
+    if not gone:
+        return definition
+    gone += [other for name in gone for other in downstream(flow.waits, name)]
+    recording.run.options["added"] = {name: one for name, one in added.items() if name not in gone}
+    fewer = flow.with_steps({name: one for name, one in flow.steps.items() if name not in gone})
+    return Definition(
+        **{name: getattr(definition, name) for name in Definition.model_fields}
+        | {"flows": definition.flows | {flow.name: fewer}}
+    )
 
 
 def _kept(records: dict[str, StepRecord], definition: Definition, step: str) -> dict[str, StepRecord]:
@@ -57,6 +74,9 @@ def _live_and_reopened(
     for name, needed in waits.items():
         for other in needed:
             dependents.setdefault(other, []).append(name)
+    for name, record in records.items():
+        if record.feedback and record.redone_by:  # it is as it is because of that step's critic
+            dependents.setdefault(record.redone_by, []).append(name)
     live, reopened = {step, *(name for name in waits if name not in records)}, set[str]()
     for name, record in records.items():
         settled_above = record.parent and records.get(record.parent, record).status in ("missing", "succeeded")

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Coroutine, Iterable, Mapping
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, Self, TypeVar
 
@@ -14,11 +14,13 @@ from deskwork.graphs.run import RunGraph, run_graph
 from deskwork.loop import Places, in_thread, run_sync
 from deskwork.memory.store import Memory
 from deskwork.models.roster import Roster
+from deskwork.nodes.adding import add_step
 from deskwork.nodes.decisions import decide
 from deskwork.nodes.desk import Desk
 from deskwork.nodes.recording import Recording
 from deskwork.nodes.starting import new_run, start
-from deskwork.runs.branching import branch
+from deskwork.runs.added_steps import extended
+from deskwork.runs.branching import branch, drop_added_steps
 from deskwork.runs.recorded import open_record
 from deskwork.runs.replay import first_difference
 from deskwork.runs.runner import Runner, Watcher
@@ -34,7 +36,7 @@ from deskwork.spec.validation import Validator
 from deskwork.state.run import Review, Run
 from deskwork.store import reviews, runs, views
 from deskwork.store.database import Store
-from deskwork.store.runs import Options
+from deskwork.store.runs import Added, Options
 from deskwork.tools.registry import Registry, read_tools
 
 P = ParamSpec("P")
@@ -102,7 +104,9 @@ class Team:
         store = Store(root / ".deskwork", os.environ.get("DESKWORK_DATABASE_URL"))
         places = Places(settings.limits.concurrency)
         memory = Memory(store, root, settings.embeddings)
-        self._desk = Desk(root, settings, store, roster, registry, places, memory, url=settings.server.url)
+        self._desk = Desk(
+            root, settings, store, roster, registry, places, memory, self._extended, url=settings.server.url
+        )
         self._definitions: dict[str, Definition] = {}
 
     def _read_flows(self, agents: Iterable[Agent] = (), flows: Iterable[Flow] = ()) -> None:
@@ -115,8 +119,20 @@ class Team:
     def _validator(self, project: Project) -> Validator:
         models, tools = self._desk.models, self._desk.tools
         return Validator(
-            project, models.models, models.unpriced, tools.names, lambda name: tools.local(name).parameters
+            project,
+            models.models,
+            models.unpriced,
+            tools.names,
+            lambda name: tools.local(name).parameters,
+            lambda name: tools.local(name).effect == "read",
         )
+
+    def _extended(self, definition: Definition, added: Mapping[str, Added]) -> Definition:
+        project = self._project
+        if project.documents and not project.flows:
+            project = read_settings(project.root)
+            project.read_agents_and_flows()
+        return extended(project, self._validator, definition, added)
 
     def _define(self, flow: str | Flow, agents: Iterable[Agent] = ()) -> Definition:
         if isinstance(flow, str):
@@ -216,6 +232,7 @@ class Team:
     async def _branch(self, run_id: str | Path, step: str, order: Order | None = None) -> runs.RunRecord:
         """With an `order`, the new run is left to workers."""
         _, recording, definition = await self._recorded(run_id)
+        definition = drop_added_steps(recording, definition, step)
         run = new_run(self._desk, definition, recording.run.input, recording.run.seed)
         if order:
             run.queue, run.started_by = definition.main.queue, order.by
@@ -232,7 +249,13 @@ class Team:
             definition = self._define(original.flow)
         else:
             raise SpecError(f"run {run_id} is of flow {original.flow!r}, which the project no longer has")
+        if added := original.options.get("added"):
+            definition = await in_thread(partial(self._extended, definition, added))
         return store, recording, definition
+
+    async def aadd_step(self, run_id: str, name: str, step: Mapping[str, Any]) -> None:
+        """Adds a step, written as in a flow's file, to a run that has not ended, in whichever process it is."""
+        await add_step(self._desk, run_id, name, step)
 
     async def acancel(self, run_id: str, *, by: str | None = None) -> Run:
         """Stops a run, in whichever process it is. It makes no further call."""
@@ -259,6 +282,7 @@ class Team:
     wait = _blocking(await_)
     resume = _blocking(aresume)
     replay = _blocking(areplay)
+    add_step = _blocking(aadd_step)
     cancel = _blocking(acancel)
     get = _blocking(aget)
     runs = _blocking(aruns)

@@ -27,6 +27,10 @@ class Definition(Spec):
         return self.flows[self.flow]
 
     @cached_property
+    def has_decisions(self) -> bool:
+        return any(step.decides for flow in self.flows.values() for step in flow.steps.values())
+
+    @cached_property
     def stored(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_none=True)
 
@@ -48,7 +52,7 @@ def define(project: Project, flow: Flow, read_file: Callable[[Path], str]) -> De
 
 
 def agents_of(step: Step) -> Iterator[str]:
-    yield from filter(None, [step.agent, *(step.plan or []), step.check and step.check.critic])
+    yield from filter(None, [*step.team, step.check and step.check.critic])
 
 
 def flows_under(steps: Iterable[Step], project: Project) -> list[str]:

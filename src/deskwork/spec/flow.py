@@ -13,17 +13,22 @@ from deskwork.spec.expressions import Expression, Path, condition, expressions_i
 from deskwork.spec.schemas import Schema
 from deskwork.state.findings import Aspect, Severity
 
-Kind = Literal["agent", "tool", "human", "plan", "flow"]
+Kind = Literal["agent", "tool", "human", "plan", "flow", "blackboard", "dialogue"]
+_OF_AGENTS: tuple[Kind, ...] = ("agent", "plan", "blackboard", "dialogue")
+
+LOG = ("run", "decisions")
 
 _ONLY_FOR: dict[str, tuple[Kind, ...]] = {
-    "check": ("agent", "plan"),
-    "bind": ("agent", "plan"),
-    "summarise": ("agent", "plan"),
-    "cache": ("agent", "tool", "plan", "flow"),
+    "check": _OF_AGENTS,
+    "bind": _OF_AGENTS,
+    "summarise": _OF_AGENTS,
+    "cache": (*_OF_AGENTS, "tool", "flow"),
+    "replans": ("plan",),
+    "rounds": ("blackboard", "dialogue"),
     "model": ("plan",),
     "show": ("human",),
     "auto_approve": ("human",),
-    "output_schema": ("agent", "human"),
+    "output_schema": ("agent", "human", "blackboard", "dialogue"),
     "folders": ("tool",),
     "hosts": ("tool",),
     "secrets": ("tool",),
@@ -54,6 +59,8 @@ class Check(Spec):
     """What the draft is held against. By default, the step's input and tool results."""
     critic: str | None = None
     """An agent that reviews the draft."""
+    send_back_to: list[str] = Field(default_factory=list)
+    """Earlier steps to which the critic may address a finding."""
     human: str | None = None
     """An assignee who previews the draft."""
 
@@ -99,6 +106,10 @@ class Step(Grants):
     """The agents among whom the orchestrator splits `task`."""
     flow: str | None = None
     """Another flow, to run on `input`."""
+    blackboard: list[str] | None = Field(None, min_length=1)
+    """The agents who add entries to a shared board, in rounds."""
+    dialogue: dict[str, Any] | None = Field(None, min_length=2)
+    """The agents who speak in turn, each with its private brief."""
 
     task: str | None = None
     """Plain text, never a template."""
@@ -108,6 +119,12 @@ class Step(Grants):
     check: Check | None = None
     model: str | None = None
     """The orchestrator's model."""
+    replans: int = Field(0, ge=0, le=10)
+    """Times that the orchestrator may plan again around a failed task."""
+    rounds: int | None = Field(None, ge=1, le=100)
+    """The most rounds of a blackboard or a dialogue. By default, 8."""
+    decides: str | None = None
+    """What this step settles. Its output then goes into the run's decision log."""
     show: Any = None
     """Evidence for the person, which cannot be edited."""
     auto_approve: str | bool | None = None
@@ -142,8 +159,13 @@ class Step(Grants):
             has = " and ".join(kinds) or "none of them"
             raise fault(f"a step needs exactly one of {', '.join(get_args(Kind))}; this has {has}", None, *kinds[1:2])
         for key, allowed in _ONLY_FOR.items():
-            if getattr(self, key) not in (None, [], {}) and kinds[0] not in allowed:
-                raise fault(f"`{key}` has no meaning on a {kinds[0]} step", f"it is for {' and '.join(allowed)}", key)
+            if getattr(self, key) not in (None, 0, [], {}) and kinds[0] not in allowed:
+                raise fault(f"`{key}` has no meaning on a {kinds[0]} step", f"it is for {', '.join(allowed)}", key)
+        if self.blackboard and len(set(self.blackboard)) < len(self.blackboard):
+            raise fault("an agent is on this blackboard twice", "name each once", "blackboard")
+        if self.check and self.check.send_back_to and not (self.check.critic and self.agent and self.for_each is None):
+            cause = "`send_back_to` is for an agent step with a critic and no `for_each`"
+            raise fault(cause, None, "check", "send_back_to")
         return self
 
     @property
@@ -154,12 +176,23 @@ class Step(Grants):
     @property
     def target(self) -> str:
         """Who or what does the step."""
+        if self.in_rounds:
+            return ", ".join(self.team)
         return "orchestrator" if self.plan else str(getattr(self, self.kind))
+
+    @property
+    def in_rounds(self) -> bool:
+        return bool(self.blackboard or self.dialogue)
+
+    @property
+    def team(self) -> list[str]:
+        """The agents that may work in it."""
+        return [self.agent] if self.agent else list(self.plan or self.blackboard or self.dialogue or [])
 
     def expressions(self) -> Iterator[tuple[Path, Expression]]:
         check = self.check or Check()
         templates = {"for_each": self.for_each, "input": self.input, "bind": self.bind, "show": self.show}
-        yield from expressions_in(templates | {"check": {"sources": check.sources}})
+        yield from expressions_in(templates | {"dialogue": self.dialogue, "check": {"sources": check.sources}})
         conditions: dict[Path, str | bool | None] = {("if",): self.if_, ("auto_approve",): self.auto_approve}
         conditions |= {("check", "rules", index, "fail_if"): rule.fail_if for index, rule in enumerate(check.rules)}
         for keys, source in conditions.items():
@@ -168,6 +201,10 @@ class Step(Grants):
                     yield keys, condition(source)
             except SpecError as error:
                 raise error.under(*keys) from None
+
+    @cached_property
+    def reads_log(self) -> bool:
+        return any(path[:2] == LOG for _, found in self.expressions() for path in found.reads)
 
     def steps_read(self, *roots: str) -> list[str]:
         """The steps that its expressions read through any of `steps`, `status` and `decision`."""
@@ -201,6 +238,13 @@ class Flow(Spec):
     def __init__(self, **keys: Any) -> None:
         with spec_errors():
             super().__init__(**keys)
+
+    def with_steps(self, steps: dict[str, Step]) -> "Flow":
+        return Flow(**{name: getattr(self, name) for name in Flow.model_fields} | {"steps": steps})
+
+    @cached_property
+    def reads_log(self) -> bool:
+        return any(path[:2] == LOG for _, found in expressions_in(self.output) for path in found.reads)
 
     @cached_property
     def waits(self) -> dict[str, list[str]]:

@@ -1,9 +1,8 @@
 """Everything about a project that can be found wrong before any call is made."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from deskwork.errors import SpecError, nearest
@@ -12,25 +11,18 @@ from deskwork.spec.budget import Budget, SwitchModel
 from deskwork.spec.definition import agents_of, flows_under
 from deskwork.spec.expressions import Expression, Path, expressions_in
 from deskwork.spec.flow import Flow, Step
+from deskwork.spec.order import cycle_in
 from deskwork.spec.project import Project
 from deskwork.spec.schemas import field_schema, misfit, with_defaults
+from deskwork.spec.send_backs import check_send_back
 
 _FIELDS = {
-    "run": {"properties": {"id": {}, "url": {}, "started_at": {}}},
+    "run": {"properties": {"id": {}, "url": {}, "started_at": {}, "decisions": {"type": "array"}}},
     "decision": {"properties": {"type": {}, "note": {}, "by": {}}},
     "status": {"type": "string"},
     "text": {"type": "string"},
 }
 _OF_STEPS = ("steps", "status", "decision")
-
-
-def cycle_in(waits: Mapping[str, Iterable[str]]) -> list[str]:
-    """Names that wait for each other in a ring, the first repeated at the end; or none."""
-    try:
-        TopologicalSorter(waits).prepare()
-    except CycleError as error:
-        return list(reversed(error.args[1]))
-    return []
 
 
 @contextmanager
@@ -56,6 +48,7 @@ class Validator:
     tools: Collection[str]
     parameters: Callable[[str], dict[str, Any]]
     """The schema of a tool's arguments."""
+    only_reads: Callable[[str], bool]
 
     def check_settings(self) -> None:
         with self.project.located("settings"):
@@ -70,9 +63,12 @@ class Validator:
         for agent in project.agents.values():
             with project.located("agents", agent.name):
                 self._check_agent(agent)
-        for check in (self._check_names, self._check_order, self._check_budgets):
-            for flow in project.flows.values():
-                with project.located("flows", flow.name):
+        self.check_flows(project.flows.values())
+
+    def check_flows(self, flows: Collection[Flow]) -> None:
+        for check in (self._check_names, self._check_order, self._check_send_backs, self._check_budgets):
+            for flow in flows:
+                with self.project.located("flows", flow.name):
                     check(flow)
 
     def _check_serving(self) -> None:
@@ -134,18 +130,17 @@ class Validator:
 
     def _check_targets(self, step: Step) -> None:
         agents = self.project.agents
-        _known("agent", step.agent, agents, "agent")
+        for index, name in enumerate(step.team):
+            _known("agent", name, agents, step.kind, name if step.dialogue else index)
         _known("flow", step.flow, self.project.flows, "flow")
         _known("agent", step.check.critic if step.check else None, agents, "check", "critic")
-        for index, name in enumerate(step.plan or []):
-            _known("agent", name, agents, "plan", index)
         if step.plan:
             _known("model", step.model or "default", self.models, "model")
         _known("model", step.summarise.model if step.summarise else None, self.models, "summarise", "model")
         if step.tool:
             self._check_tool(step.tool, "tool")
             self._check_arguments(step.tool, step.input)
-        tools = [tool for name in step.plan or [step.agent or ""] if name for tool in agents[name].tools]
+        tools = [tool for name in step.team for tool in agents[name].tools]
         for index, name in enumerate(step.check.tools if step.check else []):
             _known("tool of this agent", name, tools, "check", "tools", index)
         if step.bind and not any("." in tool for tool in tools):
@@ -192,12 +187,18 @@ class Validator:
         return field_schema(schema, f"{root}.{name}", path[2:])
 
     def _draft_schema(self, step: Step) -> Any:
+        if step.in_rounds:
+            content = step.output_schema or _FIELDS["text"]
+            return {"type": "array", "items": content} if step.blackboard else content
         if step.agent:
             return step.output_schema or self.project.agents[step.agent].output_schema or _FIELDS["text"]
         return step.output_schema
 
     def _output_schema(self, step: Step) -> Any:
         schema = self._draft_schema(step)
+        if step.in_rounds:
+            own = {"id": {}, "entry": schema["items"]} if step.blackboard else {"says": schema}
+            schema = {"type": "array", "items": {"properties": {"round": {}, "by": {}, **own}}}
         if schema and step.on_failure == "continue":
             listed = schema.get("properties")
             schema = None if listed is None else schema | {"properties": listed | {"missing": {}}}
@@ -210,6 +211,13 @@ class Validator:
         for name, step in flow.steps.items():
             if flow.name in flows_under([step], self.project):
                 raise SpecError(f"flow {flow.name!r} runs itself, in a cycle").under("steps", name, "flow")
+
+    def _check_send_backs(self, flow: Flow) -> None:
+        for name, step in flow.steps.items():
+            for index, target in enumerate(step.check.send_back_to if step.check else []):
+                with _under("steps", name, "check", "send_back_to", index):
+                    # What a server's tool does is known only once it has been called.
+                    check_send_back(flow, name, target, lambda tool: "." in tool or self.only_reads(tool))
 
     def _check_budgets(self, flow: Flow) -> None:
         self._check_budget(flow.budget, self.models_of(flow.steps.values()))

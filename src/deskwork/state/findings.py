@@ -1,7 +1,7 @@
 """What a check says about a draft."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
@@ -15,6 +15,8 @@ class Finding(TypedDict):
     location: str
     problem: str
     suggestion: str
+    step: NotRequired[str]
+    """The earlier step that it is addressed to."""
 
 
 def blocks(findings: Iterable[Finding]) -> bool:

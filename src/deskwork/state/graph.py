@@ -41,6 +41,7 @@ class TaskState(TypedDict, total=False):
     goal: str | None
     input: Any
     status: StepStatus
+    """`pending` once its critic has sent work back to an earlier step."""
     attempt: int
     """The number of this draft, counted over all tries."""
     sent_back: int
@@ -65,6 +66,7 @@ class TaskState(TypedDict, total=False):
     cache_key: str
     reused: bool
     """The output came from the cache."""
+    reviewed: Reason
     edited: bool
     """A person wrote the output."""
     findings: list[Finding]
@@ -104,6 +106,20 @@ class StepRecord(Envelope):
     """Why a person last decided on its output, if one did."""
     case: dict[str, Any] | None = None
     """What its case needs besides the input and output, if it is to become one when the run succeeds."""
+    replaced: bool = False
+    """It failed, or waited for a task that did, and a new plan took its place."""
+    redone_by: str | None = None
+    """The step whose critic last had it done again."""
+    feedback: Feedback | None = None
+    earlier_basis: list[Source] | None = None
+    """With `feedback`: the draft that a later step's critic sent back, and what that was made from."""
+
+    def start_over(self, sender: str, *, keep_plan: bool) -> None:
+        """Its attempts go on counting, so its new calls and reviews have positions of their own."""
+        kept = {"task_id", "parent", "from_", "to", "goal", "attempts", *["plan"] * keep_plan}
+        blank = StepRecord(**{name: getattr(self, name) for name in kept}, tries=self.tries + 1, redone_by=sender)
+        for name in StepRecord.model_fields:
+            setattr(self, name, getattr(blank, name))
 
     def as_change(self) -> dict[str, Any]:
         """The short form of its event, which is stored."""

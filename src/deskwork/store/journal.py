@@ -89,6 +89,8 @@ class Journal:
         self.decisions = decisions
         self.replaying = replaying
         self.latest = {entry.position: entry for entry in known}
+        self.inherited: list[Entry] = []
+        """The writes of the steps that this one carries on from: earlier turns, or the tasks of an earlier plan."""
         self.used: set[str] = set()
         self.asleep: dict[str, float] = {}
         """The calls that only wait for a time, by position, each with that time."""
@@ -161,5 +163,5 @@ class Journal:
 
     def writes_before(self, attempt: int) -> list[Entry]:
         """The writes that earlier drafts and tries of this step finished."""
-        finished = (entry for entry in self.latest.values() if entry.effect == "write" and entry.status == "finished")
-        return [entry for entry in finished if entry.attempt < attempt]
+        own = (entry for entry in self.latest.values() if entry.attempt < attempt)
+        return [entry for entry in (*self.inherited, *own) if entry.effect == "write" and entry.status == "finished"]

@@ -16,6 +16,12 @@ from deskwork.store.sql import insert_new
 from deskwork.store.tables import definitions, now, pruned, reviews, runs, steps
 
 
+class Added(TypedDict):
+    keys: dict[str, Any]
+    by_step: str | None
+    """The step whose tool added it."""
+
+
 class Options(TypedDict, total=False):
     started_in: str
     url: str
@@ -26,6 +32,8 @@ class Options(TypedDict, total=False):
     callback_url: str
     batch: str
     batch_budget: dict[str, Any] | None
+    added: dict[str, Added]
+    """The steps that code has added to its flow, by name."""
     replay_of: str
     """Set by `replay --from`: the run whose record this one starts with."""
     first_run: str
@@ -54,13 +62,14 @@ class RunRecord:
 
 _RECORD = select(*(runs.c[part.name] for part in fields(RunRecord))).where(runs.c.id == bindparam("run"))
 _LOCKED = _RECORD.with_for_update()
+_DEFINITION = select(runs.c.definition).where(runs.c.id == bindparam("run"))
 _PRUNED = select(pruned).where(pruned.c.id == bindparam("run"))
 _UPDATE = runs.update().where(runs.c.id == bindparam("run"))
 
 
 def create(db: Connection, run: RunRecord, definition: dict[str, Any]) -> RunRecord:
     """Stores the run, unless its id is taken. Gives the run that has the id."""
-    run.definition = digest(str(definition))  # as text, because the order of steps counts
+    run.definition = _digest(definition)
     if not insert_new(db, runs, vars(run)):
         return get(db, run.id)
     if was_pruned(db, run.id):
@@ -68,6 +77,19 @@ def create(db: Connection, run: RunRecord, definition: dict[str, Any]) -> RunRec
     insert_new(db, definitions, {"digest": run.definition, "content": definition})
     events.add(db, run.id, {"type": "run", "status": run.status})
     return run
+
+
+def _digest(definition: dict[str, Any]) -> str:
+    return digest(str(definition))  # as text, because the order of steps counts
+
+
+def define(db: Connection, definition: dict[str, Any]) -> str:
+    insert_new(db, definitions, {"digest": (key := _digest(definition)), "content": definition})
+    return key
+
+
+def is_redefined(db: Connection, run: RunRecord) -> bool:
+    return bool(db.scalar(_DEFINITION, {"run": run.id}) != run.definition)
 
 
 def was_pruned(db: Connection, run_id: str) -> bool:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from deskwork.errors import ToolError
+from deskwork.errors import InputError, SpecError, ToolError
+from deskwork.loop import run_sync
 from deskwork.spec.base import Grants
 from deskwork.spec.services import Services
 
@@ -23,6 +24,8 @@ class RunServices(Protocol):
     def memory(self) -> "BaseStore": ...
 
     async def finished_calls(self, tool: str) -> "list[Entry]": ...
+
+    async def add_step(self, name: str, keys: Mapping[str, Any], by_step: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,18 @@ class ToolContext:
     def output_dir(self) -> Path:
         """outputs/RUN_ID, which the run may always read and write. It may not exist yet."""
         return self._access.root / "outputs" / self.run_id
+
+    async def aadd_step(self, name: str, step: Mapping[str, Any]) -> None:
+        """Adds a step, written as in a flow's file, to this run. It waits for the step that makes this call."""
+        try:
+            await self._run.add_step(name, step, self.step)
+        except (InputError, SpecError) as error:
+            # Not a ToolError, which would say that the whole call did nothing.
+            raise InputError(f"step {name!r} cannot be added: {error.cause}", error.fix) from None
+
+    def add_step(self, name: str, step: Mapping[str, Any]) -> None:
+        """`aadd_step`, for a tool that is not async."""
+        run_sync(self.aadd_step(name, step))
 
     def path(self, name: str, *, write: bool = False) -> Path:
         """The real path of a file that this call may use, with links followed. Any other raises ToolError."""

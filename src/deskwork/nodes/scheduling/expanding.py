@@ -2,18 +2,17 @@
 
 import time
 from collections.abc import Callable
-from typing import Any
 
 from deskwork.models.budgets import Account
 from deskwork.nodes.desk import Shift
-from deskwork.nodes.scheduling.tree import Node
+from deskwork.nodes.scheduling import replanning, rounds
+from deskwork.nodes.scheduling.tree import PASSED_ON, Node, Offspring
 from deskwork.spec.budget import Budget
 from deskwork.spec.expressions import ExpressionError
 from deskwork.spec.flow import Step
 from deskwork.state.graph import StepRecord
 
 MAX_STEPS = 200_000
-_PASSED_TO_TASKS = ("check", "retries", "retry_interval", "timeout", "summarise")
 
 
 def root_node(shift: Shift) -> Node:
@@ -25,7 +24,7 @@ def root_node(shift: Shift) -> Node:
 
 
 def expands(node: Node) -> bool:
-    return node.repeats or bool(node.step.flow) or node.record.plan is not None
+    return node.repeats or bool(node.step.flow) or node.step.in_rounds or node.record.plan is not None
 
 
 def open_accounts(node: Node, shift: Shift) -> None:
@@ -41,42 +40,53 @@ def start_timeout(node: Node) -> None:
         node.deadline = time.monotonic() + node.step.timeout
 
 
-def expand(node: Node, shift: Shift, add: Callable[[StepRecord], None]) -> None:
+def attach(node: Node, new: Offspring, shift: Shift, add: Callable[[StepRecord], None]) -> list[Node]:
     """Children keep the records that they already have. `add` is told of each new one."""
-    children, waits = _children(node, shift)
-    if len(shift.records) + len(children) > MAX_STEPS:
+    prefix = node.id if node.repeats or not node.parent else f"{node.id}."
+    if len(shift.records) + sum(prefix + name not in shift.records for name in new.steps) > MAX_STEPS:
         raise ExpressionError(f"the run would have more than {MAX_STEPS:,} steps", "use `deskwork batch`")
-    prefix = "" if node.repeats or not node.parent else "."
     goal = next((other.flow.goal for other in [*node.lineage()][::-1] if other.flow and other.flow.goal), None)
-    nodes = {}
-    for name, keys in children.items():
-        task_id = f"{node.id}{prefix}{name}"
-        if task_id not in shift.records:
-            senders = [f"{node.id}{prefix}{other}" for other in waits.get(name, [])]
-            add(StepRecord(task_id=task_id, parent=node.id or None, from_=senders, to=keys["step"].target, goal=goal))
-        nodes[name] = Node(name=name, record=shift.records[task_id], parent=node, **keys)
-    for name, child in nodes.items():
-        child.after = {other: nodes[other] for other in waits.get(name, [])}
-        child.unmet = len(child.after)
+    children = []
+    for index, (name, step) in enumerate(new.steps.items()):
+        senders = [prefix + other for other in new.waits.get(name, [])]
+        if (record := shift.records.get(prefix + name)) is None:
+            record = StepRecord(task_id=prefix + name, parent=node.id or None, from_=senders, to=step.target, goal=goal)
+            add(record)
+        elif record.redone_by:
+            record.from_, record.to = senders, step.target  # a plan that is made again may use an id for another task
+        children.append(Node(name, step, record, node, new.role, node.record.input[index] if node.repeats else None))
+    node.children = [*node.children, *children]
+    node.open_children += len(children)
+    by_name = {child.name: child for child in node.children}
+    for child in children:
+        child.after = {other: by_name[other] for other in new.waits.get(child.name, [])}
+        child.unmet = sum(not other.ended for other in child.after.values())
         for other in child.after.values():
             other.dependents.append(child)
-    node.children, node.open_children, node.stopped = list(nodes.values()), len(nodes), False
+    return children
 
 
-def _children(node: Node, shift: Shift) -> tuple[dict[str, dict[str, Any]], dict[str, list[str]]]:
+def first_children(node: Node, shift: Shift) -> Offspring:
     step, record = node.step, node.record
     if node.repeats:
-        return {
-            f"[{index}]": {"step": step, "role": "item", "item": item} for index, item in enumerate(record.input)
-        }, {}
+        return Offspring({f"[{index}]": step for index in range(len(record.input))}, role="item")
+    if step.in_rounds:
+        return rounds.next_turns(node)
     if record.plan is not None:
-        passed = {key: getattr(step, key) for key in _PASSED_TO_TASKS}
+        passed = {key: getattr(step, key) for key in PASSED_ON}
         steps = {task["id"]: Step(agent=task["agent"], task=task["task"], **passed) for task in record.plan}
         needs = {task["id"]: list(dict.fromkeys(task.get("needs", []))) for task in record.plan}
-        return {name: {"step": planned, "role": "planned"} for name, planned in steps.items()}, needs
+        return Offspring(steps, needs, "planned")
     node.flow = flow = shift.definition.flows[str(step.flow)]
     start_timeout(node)
     if flow.budget:
         owner = f"the flow of step {node.id!r}" if node.parent else "the flow"
         node.accounts.append(Account(f"{shift.run.id} flow {node.id}", owner, flow.budget))
-    return {name: {"step": written} for name, written in flow.steps.items()}, flow.waits
+    return Offspring(flow.steps, flow.waits)
+
+
+def further_children(node: Node) -> Offspring:
+    """All its children so far have ended well."""
+    if node.repeats or node.flow:
+        return Offspring()
+    return rounds.next_turns(node) if node.step.in_rounds else replanning.new_plan(node)

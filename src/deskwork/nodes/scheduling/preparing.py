@@ -3,11 +3,12 @@
 from typing import Any
 
 from deskwork.nodes.desk import Shift
-from deskwork.nodes.scheduling import provenance
+from deskwork.nodes.scheduling import decision_log, provenance, replanning, rounds
 from deskwork.nodes.scheduling.provenance import Tracer
 from deskwork.nodes.scheduling.tree import Node
 from deskwork.spec.expressions import ExpressionError, Skipped, condition, fill, skipped_output
 from deskwork.spec.schemas import misfit, only_named_fields, with_defaults
+from deskwork.state.graph import Source
 from deskwork.state.plain import brief
 
 MAX_ITEMS = 10_000
@@ -40,13 +41,14 @@ def follows_rejection(node: Node) -> bool:
 
 def prepare(node: Node, shift: Shift) -> None:
     """Raises Skipped if the step is not to run, and ExpressionError if it cannot."""
-    if node.role == "planned":
-        _prepare_planned(node, shift)
+    if node.written is not node:
+        _prepare_task(node, shift)
         return
     step, parent = node.step, node.parent
     assert parent is not None
     is_item = node.role == "item"
     node.names = parent.names | {"item": node.item} if is_item else names_in(node.scope, node.after, shift)
+    log = _with_log(node.names, decision_log.before(node)) if step.reads_log else None
     if step.if_ is not None:
         asks = condition(step.if_)
         if is_item == any(path[0] == "item" for path in asks.reads) and not asks.holds(node.names):
@@ -56,12 +58,23 @@ def prepare(node: Node, shift: Shift) -> None:
     value = _as_items(value) if node.repeats else _fitted(value, node, shift)
     node.record.input = value
     tracer = Tracer(
-        node.names, parent.after if is_item else node.after, node.scope, parent.input_basis if is_item else None
+        node.names, parent.after if is_item else node.after, node.scope, parent.input_basis if is_item else None, log
     )
     node.input_basis = tracer.basis(template, value)
     if not node.repeats:
         node.bound, node.show = fill(step.bind, node.names), fill(step.show, node.names)
         node.sources = fill(step.check.sources, node.names) if step.check else None
+        for agent, written in (step.dialogue or {}).items():
+            text = fill(written, node.names)
+            node.briefs[agent] = text, tracer.basis(written, text) or [("value", text)]
+
+
+def _with_log(names: dict[str, Any], log: list[Node]) -> list[Source] | None:
+    """Adds `run.decisions` to the names, and gives what it was made from, if a model made any of it."""
+    entries = decision_log.entries(log)
+    names["run"] = names["run"] | {"decisions": entries}
+    made_from = provenance.of_outputs(log)
+    return made_from and [*made_from, ("value", [entry["note"] for entry in entries if entry["note"]])]
 
 
 def _as_items(value: Any) -> list[Any]:
@@ -89,16 +102,26 @@ def _fitted(value: Any, node: Node, shift: Shift) -> Any:
     return value
 
 
-def _prepare_planned(node: Node, shift: Shift) -> None:
-    plan = node.parent
-    assert plan is not None
-    node.names, node.bound, node.sources = plan.names, plan.bound, plan.sources
-    schema = shift.definition.agents[str(node.step.agent)].input_schema
-    node.record.input = {"input": only_named_fields(plan.record.input, schema)}
-    if node.after:
-        node.record.input["results"] = {name: other.record.output for name, other in node.after.items()}
-    own = plan.input_basis or [("value", node.record.input["input"]) if schema else ("input", plan.id)]
-    node.input_basis = [*own, *(provenance.of_outputs(list(node.after.values())) or [])]
+def _prepare_task(node: Node, shift: Shift) -> None:
+    """A planned task, a new plan or a turn: it gets the written step's input, and the work that it follows on."""
+    step, parent = node.written, node.parent
+    assert parent is not None
+    node.names, node.bound, node.sources = step.names, step.bound, step.sources
+    schema = shift.definition.agents[node.step.agent].input_schema if node.step.agent else None
+    given = node.record.input = {"input": only_named_fields(step.record.input, schema)}
+    node.input_basis = list(step.input_basis or [("value", given["input"]) if schema else ("input", step.id)])
+    if node.role == "replan":
+        given |= replanning.progress_so_far(node)
+    elif node.role == "turn":
+        given |= rounds.shown_to(node)
+        # What another side's words were made from includes its brief, which must not reach this side's critic.
+        followed = provenance.of_outputs(rounds.earlier_turns(node)) if step.step.blackboard else None
+        node.input_basis += step.briefs[str(node.step.agent)][1] if step.step.dialogue else followed or []
+    else:
+        finished = [task for task in replanning.earlier_tasks(parent) if task.record.status == "succeeded"]
+        if results := [*finished, *node.after.values()]:
+            given["results"] = {task.id.removeprefix(f"{step.id}."): task.record.output for task in results}
+        node.input_basis += provenance.of_outputs(results) or []
 
 
 def gather(node: Node, shift: Shift) -> None:
@@ -107,14 +130,21 @@ def gather(node: Node, shift: Shift) -> None:
     with_output = {name: child for name, child in children.items() if child.record.status in ("succeeded", "missing")}
     if node.flow and node.flow.output is not None:
         names = names_in(node, children, shift)
+        log = _with_log(names, decision_log.of_flow(node)) if node.flow.reads_log else None
         record.output = _fill_or_null(node.flow.output, names)
-        record.basis = Tracer(names, children, node, None).basis(node.flow.output, record.output)
+        record.basis = Tracer(names, children, node, None, log).basis(node.flow.output, record.output)
         return
     record.basis = provenance.of_outputs(list(with_output.values()))
     if node.repeats:
         record.output = [child.record.output if name in with_output else None for name, child in children.items()]
+    elif node.step.in_rounds:
+        record.output = rounds.output_of(node, node.children)
+        record.meta = record.meta | {"stopped": rounds.why_over(node)}
     else:
-        record.output = {name: child.record.output for name, child in with_output.items()}
+        record.output = {name: child.record.output for name, child in with_output.items() if child.role != "replan"}
+        for name, child in with_output.items():
+            if child.role == "replan":
+                record.output |= {f"{name}.{task}": output for task, output in child.record.output.items()}
 
 
 def _fill_or_null(template: Any, names: dict[str, Any]) -> Any:

@@ -6,11 +6,21 @@ from typing import Any
 
 from deskwork.nodes.desk import Shift
 from deskwork.nodes.planning import plan_faults
-from deskwork.nodes.scheduling import provenance, remembering
-from deskwork.nodes.scheduling.expanding import expand, expands, open_accounts, root_node, start_timeout
+from deskwork.nodes.scheduling import provenance, remembering, replanning
+from deskwork.nodes.scheduling.expanding import (
+    attach,
+    expands,
+    first_children,
+    further_children,
+    open_accounts,
+    root_node,
+    start_timeout,
+)
 from deskwork.nodes.scheduling.preparing import CONDITION_IS_FALSE, follows_rejection, gather, prepare
-from deskwork.nodes.scheduling.tree import FINAL, Node
+from deskwork.nodes.scheduling.sending_back import Upstream
+from deskwork.nodes.scheduling.tree import FINAL, Node, Offspring
 from deskwork.spec.expressions import ExpressionError, Skipped
+from deskwork.state.findings import Finding
 from deskwork.state.graph import StepRecord, TaskState
 from deskwork.state.reviews import ON_OUTPUT, Decision, Details, Question, question
 from deskwork.state.run import StepStatus
@@ -90,15 +100,28 @@ class Progress:
         self._finish(node, "skipped")
 
     def _expand(self, node: Node) -> None:
-        expand(node, self.shift, self._add)
+        node.children, node.open_children, node.stopped = [], 0, False
         recording = self.shift.desk.recording
         if recording and node.id in recording.steps:
             node.record.tries = recording.steps[node.id].tries  # its children replay all their tries in one go
-        for child in node.children:
-            self._stop_around(child)
-        self._ready += [child for child in node.children if not child.unmet]
-        if not node.children:
+        if not self._attach(node, first_children(node, self.shift)):
             self._close(node)
+
+    def _attach(self, node: Node, new: Offspring) -> bool:
+        children = attach(node, new, self.shift, self._add) if new.steps else []
+        for child in children:
+            self._stop_around(child)
+        self._ready += [child for child in children if not child.unmet]
+        return bool(children)
+
+    def take_up_added_steps(self) -> None:
+        """The run has a new definition."""
+        root, flow = self.root, self.shift.definition.main
+        known = {child.name for child in root.children}
+        root.flow, root.ended, root.record.status = flow, False, "running"
+        self._attach(
+            root, Offspring({name: step for name, step in flow.steps.items() if name not in known}, flow.waits)
+        )
 
     def _add(self, record: StepRecord) -> None:
         self.shift.records[record.task_id] = self.changed[record.task_id] = record
@@ -109,23 +132,46 @@ class Progress:
         record.attempts, record.findings, record.output = state["attempt"], state["findings"], state.get("output")
         record.meta = record.meta | state.get("meta", {})
         record.task = state | {"input": None} if state["questions"] or state["stopped_in"] else None
+        record.reviewed = state.get("reviewed", record.reviewed)
         record.cache_key = state.get("cache_key", record.cache_key)
         if state["status"] == "succeeded":
             self.keeping += remembering.of_output(node, self.shift, state)
         if state["status"] == "needs_human_review":
             record.questions = state["questions"]
             self._pause(node)
+        elif state["status"] == "pending":
+            # Its input is about to change, so its output will not be what the cache was asked for.
+            state.pop("cache_key", None)
+            record.task, record.cache_key = state | {"input": None}, None
+            self._send_back(node, state["findings"])
         elif state["status"] == "failed":
             self._fail(node, str(state["error"]), retry=state["retry"])
         elif not node.step.plan:
             record.basis, record.error = provenance.of_result(node, state), None
             self.keeping += remembering.of_step(node, self.shift, edited=state.get("edited", False))
             self._finish(node, "succeeded")
-        elif faults := plan_faults(record.output):
+        elif faults := plan_faults(record.output, node.step):
             self._fail(node, f"the plan cannot be followed: {faults[0]['problem']}", retry=False)
         else:
             record.plan, record.output, record.error, record.task = record.output["tasks"], None, None, None
             self._set_going(node)
+
+    def _send_back(self, sender: Node, findings: list[Finding]) -> None:
+        """Every step that is reset had ended, and none after the sender has started: `check` sees to that."""
+        assert sender.parent is not None
+        upstream = Upstream(sender, self.shift.records)
+        addressed = [self.shift.records[finding["step"]] for finding in findings if "step" in finding]
+        self.keeping += [removal for record in addressed for removal in remembering.uncached(record)]
+        records, steps = upstream.reopen(findings)
+        self.changed |= {record.task_id: record for record in records}
+        sender.record.redone_by, sender.record.output = sender.id, None
+        self._touch(sender, "pending")
+        sender.parent.open_children += len(steps)
+        for step in steps:
+            step.ended = False
+            for dependent in step.dependents:
+                dependent.unmet += 1
+        self._ready += [step for step in steps if not step.unmet]
 
     def _fail(self, node: Node, error: str, *, retry: bool) -> None:
         record, step, recording = node.record, node.step, self.shift.desk.recording
@@ -150,7 +196,7 @@ class Progress:
 
     def _output_schema(self, node: Node) -> dict[str, Any] | None:
         step = node.step
-        if node.repeats:
+        if node.repeats or step.in_rounds:
             return {"type": "array"}
         if step.agent:
             return step.output_schema or self.shift.definition.agents[step.agent].output_schema or {"type": "string"}
@@ -275,6 +321,7 @@ class Progress:
 
     def _close(self, node: Node) -> None:
         """All the children of a flow, a plan or a `for_each` have ended."""
+        self._give_up_failed_tasks(node)
         rejected = [child for child in node.children if child.stops_its_parent]
         failed = [child for child in node.children if child.record.status == "failed"]
         if cause := next(iter(rejected or failed), None):
@@ -293,9 +340,34 @@ class Progress:
         elif any(child.record.status not in FINAL for child in node.children):
             self.abandon(node)
         else:
-            self._gather(node)
+            self._go_on(node)
+
+    def _give_up_failed_tasks(self, node: Node) -> None:
+        statuses = {child.record.status for child in node.children}
+        if not replanning.may_replan(node) or "failed" not in statuses or statuses & {"running", "rejected"}:
+            return
+        recording = self.shift.desk.recording
+        if f"{node.id}.{replanning.REPLAN}" in recording.steps if recording else not self.stopped(node):
+            for child in node.children:
+                if child.record.status != "succeeded":
+                    replanning.give_up(child)
+                    self.changed[child.id] = child.record
+
+    def _go_on(self, node: Node) -> None:
+        try:
+            more = self._attach(node, further_children(node))
+        except ExpressionError as error:
+            self._fail(node, str(error), retry=False)
+        else:
+            if not more:
+                self._gather(node)
 
     def _gather(self, node: Node) -> None:
+        current = {child.id for child in node.children}
+        for record in self._children[node.id]:
+            if record.status == "pending" and record.task_id not in current:
+                record.status, record.meta = "skipped", {"skipped": "it is no longer part of the step"}
+                self.changed[record.task_id] = record
         reasons = {child.record.meta.get("skipped", "") for child in node.children}
         if node.repeats and reasons and not reasons & {"", CONDITION_IS_FALSE}:
             self._skip(node, min(reasons))  # every item needed the output of a skipped step

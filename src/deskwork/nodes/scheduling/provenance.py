@@ -8,6 +8,7 @@ from deskwork.nodes.task.assignment import Grounds
 from deskwork.nodes.task.checks import tool_results
 from deskwork.spec.definition import Definition
 from deskwork.spec.expressions import Expression, Path, parts_of, value_at
+from deskwork.spec.flow import LOG
 from deskwork.state.graph import Source, StepRecord, TaskState
 from deskwork.state.plain import digest
 from deskwork.tools.builtin import HEARSAY
@@ -16,7 +17,15 @@ from deskwork.tools.builtin import HEARSAY
 class Tracer:
     """For templates that read these names."""
 
-    def __init__(self, names: dict[str, Any], steps: dict[str, Node], scope: Node, item: list[Source] | None) -> None:
+    def __init__(
+        self,
+        names: dict[str, Any],
+        steps: dict[str, Node],
+        scope: Node,
+        item: list[Source] | None,
+        log: list[Source] | None,
+    ) -> None:
+        self._log = log
         self._names = names
         self._steps = steps
         self._made_from = {"input": scope.input_basis, "item": item}
@@ -24,6 +33,7 @@ class Tracer:
 
     def basis(self, template: Any, value: Any) -> list[Source] | None:
         """None if no model made any of the value. Otherwise its original parts, and what the rest was made from."""
+        self._found = None
         originals = self._originals(template, value)
         return None if self._found is None else [("value", originals), *self._found]
 
@@ -46,7 +56,7 @@ class Tracer:
         if path[0] == "steps":
             record = self._steps[str(path[1])].record
             return None if record.basis is None else [("output", record.task_id)]
-        return self._made_from.get(str(path[0]))
+        return self._log if path[:2] == LOG else self._made_from.get(str(path[0]))
 
 
 def of_outputs(nodes: list[Node]) -> list[Source] | None:
@@ -63,8 +73,14 @@ def of_draft(node: Node) -> list[Source]:
     if node.step.check and node.step.check.sources is not None:
         return [("value", node.sources)]
     # A planned task's wording is the orchestrator's, so the author's is on the step around it.
-    written = node.parent.step if node.role == "planned" and node.parent else node.step
-    return [*of_input(node), ("brief", [node.step.agent, written.task])]
+    return [*of_input(node), ("brief", [node.step.agent, node.written.step.task]), *(node.record.earlier_basis or [])]
+
+
+def heard(node: Node) -> list[Source]:
+    """A side in a dialogue may quote the others. That makes nothing true for the steps after it."""
+    if node.role != "turn" or not node.written.step.dialogue:
+        return []
+    return [("value", [turn for turn in node.record.input["conversation"] if turn["by"] != node.step.agent])]
 
 
 def of_result(node: Node, state: TaskState) -> list[Source] | None:

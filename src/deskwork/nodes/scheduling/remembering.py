@@ -14,7 +14,9 @@ from deskwork.store.memories import Keeping
 
 
 def memory_key(node: Node, shift: Shift) -> str:
-    return digest([shift.run.options.get("first_run", shift.run.id), node.id])
+    return digest(
+        [shift.run.options.get("first_run", shift.run.id), (node.written if node.role == "turn" else node).id]
+    )
 
 
 def of_step(node: Node, shift: Shift, *, edited: bool) -> list[Keeping]:
@@ -22,7 +24,7 @@ def of_step(node: Node, shift: Shift, *, edited: bool) -> list[Keeping]:
     if not node.step.agent:
         return []
     agent, record = shift.definition.agents[node.step.agent], node.record
-    if agent.cases and not agent.memory and node.role != "planned":
+    if agent.cases and not agent.memory and node.written is node:
         record.case = {"task": node.step.task}
     if not (entity := Entity.of(agent, node.subject)):
         return []

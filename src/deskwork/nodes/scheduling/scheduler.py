@@ -13,11 +13,13 @@ from deskwork.nodes.scheduling import remembering
 from deskwork.nodes.scheduling.progress import Progress
 from deskwork.nodes.scheduling.tasks import TaskGraph, run_task
 from deskwork.nodes.scheduling.tree import FINAL, Node
+from deskwork.spec.definition import Definition
 from deskwork.state.graph import TaskState
 from deskwork.state.run import RunStatus
 from deskwork.state.signals import Halt, OffRecord
 from deskwork.store import events, memories, reviews, runs
 from deskwork.store.reviews import ReviewRecord
+from deskwork.store.runs import RunRecord
 from deskwork.store.tables import now
 
 POLL = 0.2
@@ -42,6 +44,8 @@ class Scheduler:
         self._ended: asyncio.Queue[asyncio.Task[TaskState | None]] = asyncio.Queue()
         self._status: RunStatus | None = None
         self._left_asleep = False
+        self._next_look = time.monotonic() + POLL
+        self._redefined: tuple[RunRecord, Definition] | None = None
 
     async def run(self) -> None:
         """Returns when the run has ended, or nothing more can be done without a person."""
@@ -71,7 +75,11 @@ class Scheduler:
                 progress.park()
             decided = await self._store(busy)
             self._shift.decisions.learn(decided)
-            if decided:
+            if redefined := self._redefined:
+                self._redefined = None
+                self._shift.redefine(*redefined)
+                progress.take_up_added_steps()
+            if decided or redefined:
                 progress.take_up_decisions()
             elif self._left_asleep or not self._launch():
                 return busy and not self._left_asleep
@@ -116,20 +124,28 @@ class Scheduler:
             decided = (
                 [review for review in reviews.of_run(db, run_id, "decided") if review.key in awaited] if awaited else []
             )
-            self._set_status(db, "running" if busy or decided else self._resting_status())
+            if nap or not busy or time.monotonic() > self._next_look:
+                self._look_for_added_steps(db)
+            self._set_status(db, "running" if busy or decided or self._redefined else self._resting_status())
             # Last, because on PostgreSQL all who write to memory take turns until they commit.
             memories.put(db, [*keeping, *(remembering.of_run(self._shift) if self._status == "succeeded" else [])])
-            if nap and not decided:
+            if nap and not decided and not self._redefined:
                 runs.update(db, run_id, wakes_at=now(nap))
             elif self._status == "queued" and not self._shift.hold.winding_down:
                 runs.update(db, run_id, queue=None)  # its batch's budget is spent, so no worker can help it
             return decided
 
         decided = await self._shift.hold.advance(store)
-        self._left_asleep = bool(nap and not decided)
+        self._left_asleep = bool(nap and not decided and not self._redefined)
         for record in changed.values():
             self._shift.emit(record.as_event())
         return decided
+
+    def _look_for_added_steps(self, db: Connection) -> None:
+        self._next_look = time.monotonic() + POLL
+        if runs.is_redefined(db, self._shift.run):
+            run = runs.get(db, self._shift.run.id)
+            self._redefined = run, self._shift.desk.definition_of(db, run)
 
     def _resting_status(self) -> RunStatus:
         status = self._progress.root.record.status

@@ -1,6 +1,6 @@
 """Runs the task graph for one step, nested inside `dispatch`."""
 
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -9,13 +9,14 @@ from langgraph.pregel import Pregel
 
 from deskwork.nodes.desk import Shift
 from deskwork.nodes.planning import narrow_plan_schema, orchestrator_for, plan_faults
-from deskwork.nodes.scheduling import provenance, remembering
+from deskwork.nodes.scheduling import decision_log, provenance, remembering, replanning, rounds
+from deskwork.nodes.scheduling.sending_back import Upstream
 from deskwork.nodes.scheduling.tree import Node
 from deskwork.nodes.task.assignment import Assignment
 from deskwork.state.clock import Clock
 from deskwork.state.graph import StepRecord, TaskState
 from deskwork.store import journal
-from deskwork.store.journal import Journal
+from deskwork.store.journal import Entry, Journal
 
 TaskGraph = Pregel[Any, Any, Any, Any]
 
@@ -23,6 +24,9 @@ TaskGraph = Pregel[Any, Any, Any, Any]
 async def run_task(graph: TaskGraph, node: Node, shift: Shift, *, fresh: bool) -> TaskState:
     """The step's state where it ended or paused. A `fresh` step has nothing in the journal."""
     node.journal = await _journal(node, shift, fresh)
+    for earlier in _carried_on_from(node):
+        if earlier.record.acted:
+            node.journal.inherited += {entry.position: entry for entry in await _entries(earlier, shift)}.values()
     assignment = _assignment(node, shift, node.journal)
     limits = shift.definition.limits
     drafts = limits.send_backs + 2 + len(shift.decisions.by_key)
@@ -44,12 +48,25 @@ async def run_task(graph: TaskGraph, node: Node, shift: Shift, *, fresh: bool) -
 
 
 async def _journal(node: Node, shift: Shift, fresh: bool) -> Journal:
+    recording = shift.desk.recording
+    known = [] if fresh and not recording else await _entries(node, shift)
+    own = Journal(shift.hold, node.id, known, shift.decisions, replaying=bool(recording))
+    if recording:
+        recording.journals.append(own)
+    return own
+
+
+async def _entries(node: Node, shift: Shift) -> list[Entry]:
     if recording := shift.desk.recording:
-        replayed = Journal(shift.hold, node.id, recording.entries[node.id], shift.decisions, replaying=True)
-        recording.journals.append(replayed)
-        return replayed
-    known = [] if fresh else await shift.desk.store.read(journal.entries, shift.run.id, node.id)
-    return Journal(shift.hold, node.id, known, shift.decisions, replaying=False)
+        return recording.entries[node.id]
+    return await shift.desk.store.read(journal.entries, shift.run.id, node.id)
+
+
+def _carried_on_from(node: Node) -> list[Node]:
+    """The steps whose writes this one must not repeat unasked."""
+    if node.role == "turn":
+        return [turn for turn in rounds.earlier_turns(node) if turn.step.agent == node.step.agent]
+    return replanning.earlier_tasks(node.parent) if node.role == "planned" and node.parent else []
 
 
 def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
@@ -62,7 +79,11 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
         accounts=node.accounts,
         names=node.names,
         literals=node.literals,
-        grounds=cache(lambda: provenance.resolve(provenance.of_draft(node), shift.records, shift.definition)),
+        grounds=cache(
+            lambda: provenance.resolve(
+                [*provenance.of_draft(node), *provenance.heard(node)], shift.records, shift.definition
+            )
+        ),
         subject=node.subject,
         memory_key=remembering.memory_key(node, shift),
         cache=node.cache,
@@ -71,9 +92,15 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
     )
     if step.plan:
         assignment.agent = orchestrator_for(step, shift.definition)
-        assignment.narrow_schema, assignment.shape_faults = narrow_plan_schema(step), plan_faults
+        assignment.narrow_schema, assignment.shape_faults = narrow_plan_schema(step), partial(plan_faults, step=step)
     elif step.agent:
         assignment.agent, assignment.check = shift.definition.agents[step.agent], step.check or assignment.check
+    if node.role == "turn":
+        assignment.public_part = rounds.public_part(node.written.step)
+    if assignment.check.send_back_to:
+        assignment.earlier_steps = Upstream(node, shift.records).open_to_findings()
+    if assignment.check.critic and shift.definition.has_decisions:
+        assignment.decision_log = decision_log.entries(decision_log.before(node))
     return assignment
 
 
@@ -90,7 +117,7 @@ def _first_state(record: StepRecord) -> TaskState:
         attempt=record.attempts + 1,
         sent_back=0,
         last_error=record.error,
-        feedback=None,
+        feedback=record.feedback,
         notes=[],
         earlier_turns=[],
         turns=[],

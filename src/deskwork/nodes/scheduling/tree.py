@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from graphlib import TopologicalSorter
 from typing import Any, Literal
 
 from deskwork.models.budgets import Account
@@ -14,6 +15,18 @@ from deskwork.state.run import StepStatus
 from deskwork.store.journal import Journal
 
 FINAL: tuple[StepStatus, ...] = ("succeeded", "failed", "skipped", "missing", "rejected")
+Role = Literal["step", "item", "planned", "replan", "turn"]
+PASSED_ON = {"check", "retries", "retry_interval", "timeout", "summarise"}
+"""The keys that a plan, a blackboard or a dialogue hands to each of its tasks."""
+
+
+@dataclass
+class Offspring:
+    """New children for a node, by name."""
+
+    steps: dict[str, Step] = field(default_factory=dict)
+    waits: dict[str, list[str]] = field(default_factory=dict)
+    role: Role = "step"
 
 
 @dataclass(eq=False)
@@ -22,7 +35,7 @@ class Node:
     step: Step
     record: StepRecord
     parent: "Node | None" = None
-    role: Literal["step", "item", "planned"] = "step"
+    role: Role = "step"
     item: Any = None
 
     after: dict[str, "Node"] = field(default_factory=dict)
@@ -38,6 +51,8 @@ class Node:
     bound: dict[str, Any] = field(default_factory=dict)
     show: Any = None
     sources: Any = None
+    briefs: dict[str, tuple[Any, list[Source]]] = field(default_factory=dict)
+    """In a dialogue: each side's brief, and what it was made from."""
 
     flow: Flow | None = None
     """The flow that it runs."""
@@ -62,7 +77,22 @@ class Node:
     @property
     def subject(self) -> Any:
         """Its input, less what the step around it has added."""
-        return self.record.input["input"] if self.role == "planned" else self.record.input
+        return self.record.input if self.role in ("step", "item") else self.record.input["input"]
+
+    @property
+    def written(self) -> "Node":
+        """Itself or, if it was made as the run went, the step around it that is written in the flow."""
+        return next(node for node in self.lineage() if node.role in ("step", "item"))
+
+    def upstream(self) -> list["Node"]:
+        """All that it waits for among its siblings, directly or not."""
+        found: dict[Node, list[Node]] = {}
+        pending = [self]
+        while pending:
+            if (node := pending.pop()) not in found:
+                found[node] = list(node.after.values())
+                pending += found[node]
+        return list(TopologicalSorter(found).static_order())[:-1]
 
     def lineage(self) -> Iterator["Node"]:
         """Itself, then the nodes around it, up to the root."""

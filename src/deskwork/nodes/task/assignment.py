@@ -57,6 +57,14 @@ class Assignment:
     narrow_schema: dict[str, Any] | None = None
     shape_faults: Callable[[Any], list[Finding]] = lambda output: []
     """Faults of form that a schema cannot express, such as a cycle in a plan."""
+    public_part: str | None = None
+    """In a turn, the field of the output that is checked."""
+    earlier_steps: dict[str, str] = field(default_factory=dict)
+    """Those that its critic may send work back to, with what each was asked."""
+    decision_log: list[dict[str, Any]] = field(default_factory=list)
+
+    def checked_part(self, output: Any) -> Any:
+        return output[self.public_part] if self.public_part else output
 
     @property
     def worker(self) -> Agent:

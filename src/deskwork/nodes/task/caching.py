@@ -28,6 +28,7 @@ async def cached_draft(state: TaskState, assignment: Assignment, request: Reques
         "read by rules": list(_read_by_rules(assignment)),
         "grounds": vars(assignment.grounds()) if check.facts or critic else None,
         "critic": critic and [{**assignment.request(critic, [], None, []), "seed": None}, critic.tools],
+        "shown to the critic": [assignment.decision_log, assignment.earlier_steps],
     }
     worker = assignment.worker
     aliases = [worker.model, worker.stronger_model, critic and critic.model, step.summarise and step.summarise.model]

@@ -45,6 +45,7 @@ def read_draft(state: TaskState, assignment: Assignment) -> tuple[Any, list[Find
 
 
 def broken_rules(output: Any, assignment: Assignment) -> list[Finding]:
+    output = assignment.checked_part(output)
     names = assignment.names | {"output": output, "text": as_text(output)}
     findings = []
     for rule in assignment.check.rules:
@@ -78,7 +79,7 @@ async def wrong_facts(output: Any, state: TaskState, assignment: Assignment) -> 
         return []
     writes = [write.result for write in assignment.journal.writes_before(first_attempt(state))]
     sources = [*sources_of(state, assignment), *(writes if check.sources is None else []), *assignment.grounds().briefs]
-    return await wrong_figures(output, sources, check.allow)
+    return await wrong_figures(assignment.checked_part(output), sources, check.allow)
 
 
 async def wrong_figures(output: Any, sources: list[Any], allow: list[float | str]) -> list[Finding]:
@@ -102,9 +103,14 @@ def _lines(value: Any, key: str = "") -> Iterator[str]:
         yield f"{key}: {as_text(value)}" if key else as_text(value)
 
 
+def says_nothing(output: Any, assignment: Assignment) -> bool:
+    """An agent may pass its turn at a blackboard, and then there is nothing to check."""
+    return assignment.public_part == "entries" and not output["entries"]
+
+
 async def check_in_code(state: TaskState, assignment: Assignment) -> tuple[Any, list[Finding]]:
     output, findings = read_draft(state, assignment)
-    if not blocks(findings):
+    if not blocks(findings) and not says_nothing(output, assignment):
         findings += broken_rules(output, assignment)
     if not blocks(findings):
         findings += await wrong_facts(output, state, assignment)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from deskwork.nodes.task.assignment import Assignment
-from deskwork.nodes.task.checks import check_in_code, unusable
+from deskwork.nodes.task.checks import check_in_code, says_nothing, unusable
 from deskwork.nodes.task.verdicts import UnreadableVerdict, verdict
 from deskwork.nodes.task.worker import next_draft
 from deskwork.state.findings import Finding, blocks
@@ -15,6 +15,8 @@ async def critic(state: TaskState, assignment: Assignment) -> TaskState:
     check, definition, attempt = assignment.check, assignment.shift.definition, state["attempt"]
     reused = state.get("reused")
     output, findings = (state["output"], state["findings"]) if reused else await check_in_code(state, assignment)
+    if not blocks(findings) and says_nothing(output, assignment):
+        return {"output": output, "findings": findings, "status": "succeeded"}
     judged = True
     if check.critic and not blocks(findings) and not reused:
         try:
@@ -31,7 +33,10 @@ async def critic(state: TaskState, assignment: Assignment) -> TaskState:
         return checked | _ask(state, assignment, "preview", "Is this draft ready?", output, findings)
     if judged and state["sent_back"] < definition.limits.send_backs:
         assignment.shift.emit({"type": "send_back", "step": state["task_id"], "attempt": attempt, "findings": findings})
-        return checked | next_draft(state, findings)
+        again = checked | next_draft(state, findings)
+        if blocks(finding for finding in findings if "step" in finding):
+            again["status"] = "pending"
+        return again
     limit = f"It still has faults, and limits.send_backs is {definition.limits.send_backs}."
     text = f"Accept draft {attempt}? {limit if judged else 'The critic could not judge it.'}"
     return checked | _ask(state, assignment, "send_backs", text, output, findings)

@@ -22,7 +22,9 @@ async def needs_human_review(state: TaskState, assignment: Assignment) -> TaskSt
         return {}
     if state["stopped_in"]:
         return {"status": "running", "questions": []}  # that node asks again, and now gets its answer
-    return {"questions": []} | await _on_output(decisions[0], state, assignment)
+    update = await _on_output(decisions[0], state, assignment)
+    update.update({"questions": [], "reviewed": state["questions"][0]["reason"]})
+    return update
 
 
 def _approval(state: TaskState, assignment: Assignment) -> TaskState:

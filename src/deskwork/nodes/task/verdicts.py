@@ -1,5 +1,6 @@
 """Asking a critic agent for its verdict on a draft."""
 
+from collections.abc import Collection
 from itertools import count
 from typing import Any, get_args
 
@@ -18,16 +19,14 @@ TRIES = 3
 _TEXTS = ("location", "problem", "suggestion")
 
 
-def _verdict_schema(text: dict[str, Any], findings: dict[str, Any]) -> dict[str, Any]:
+def _verdict_schema(text: dict[str, Any], findings: dict[str, Any], steps: Collection[str]) -> dict[str, Any]:
     fields = {"severity": {"enum": list(get_args(Severity))}, "check": {"enum": list(get_args(Aspect))}}
     fields |= dict.fromkeys(_TEXTS, text)
+    if steps:
+        fields["step"] = {"enum": ["", *steps]}
     finding = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
     properties = {"findings": {"type": "array", "items": finding, **findings}}
     return {"type": "object", "properties": properties, "required": ["findings"], "additionalProperties": False}
-
-
-_SCHEMA = _verdict_schema({"type": "string"}, {})
-_SHORT_SCHEMA = _verdict_schema({"type": "string", "maxLength": 160}, {"maxItems": 2})
 
 
 class UnreadableVerdict(Exception):
@@ -45,12 +44,15 @@ async def verdict(output: Any, state: TaskState, assignment: Assignment, critic:
             goal=state["goal"],
             task=assignment.step.task,
             sources=sources,
-            draft=as_text(output),
+            draft=as_text(assignment.checked_part(output)),
+            decisions=assignment.decision_log,
+            earlier_steps=assignment.earlier_steps,
             unreadable=unreadable,
         )
         parts = {"the text of the draft's sources": sources, "the draft": output}
         try:
-            return _findings(await _consult(assignment, critic, state["attempt"], f"critic{number}", prompt, parts))
+            reply = await _consult(assignment, critic, state["attempt"], f"critic{number}", prompt, parts)
+            return _findings(reply, assignment.earlier_steps)
         except ValueError as error:
             unreadable = str(error)
     raise UnreadableVerdict(unreadable)
@@ -62,10 +64,12 @@ async def _consult(
     # A pause in here starts the critic node again, and the journal then answers up to where it stopped.
     toolbox = Toolbox(assignment, critic, attempt, [])
     turns = [Message(role="user", content=prompt)]
+    schema = _verdict_schema({"type": "string"}, {}, assignment.earlier_steps)
+    short = _verdict_schema({"type": "string", "maxLength": 160}, {"maxItems": 2}, assignment.earlier_steps)
     for round_number in count():
         position = f"{attempt}.{round_number}.{label}"
-        request = assignment.request(critic, turns, _SCHEMA, await toolbox.offers())
-        reply = await assignment.ask(critic, position, request | {"narrow_schema": _SHORT_SCHEMA}, parts)
+        request = assignment.request(critic, turns, schema, await toolbox.offers())
+        reply = await assignment.ask(critic, position, request | {"narrow_schema": short}, parts)
         turn = turn_of(reply)
         if "calls" not in turn:
             break
@@ -73,19 +77,23 @@ async def _consult(
     return reply
 
 
-def _findings(reply: Reply) -> list[Finding]:
+def _findings(reply: Reply, steps: Collection[str]) -> list[Finding]:
     if reply["finish"] == "cut_off":
         raise ValueError("it was cut off at the output limit")
     value = read_json(reply["text"])
     if not isinstance(value, dict) or not isinstance(value.get("findings"), list):
         raise ValueError('it has no "findings" list')
-    return [_finding(found) for found in value["findings"]]
+    return [_finding(found, steps) for found in value["findings"]]
 
 
-def _finding(found: Any) -> Finding:
+def _finding(found: Any, steps: Collection[str]) -> Finding:
     severity: Any = str(found.get("severity")).strip().upper() if isinstance(found, dict) else None
     if severity not in get_args(Severity):
         raise ValueError(f"a finding has no severity of P0, P1 or P2: {brief(found)}")
     location, problem, suggestion = (as_text(found.get(name) or "") for name in _TEXTS)
     check: Any = found.get("check") if found.get("check") in get_args(Aspect) else "consistency"
-    return Finding(severity=severity, check=check, location=location, problem=problem, suggestion=suggestion)
+    finding = Finding(severity=severity, check=check, location=location, problem=problem, suggestion=suggestion)
+    # One for any other step stays with the draft's own writer.
+    if isinstance(found.get("step"), str) and found["step"] in steps:
+        finding["step"] = found["step"]
+    return finding
