@@ -128,6 +128,9 @@ def test_the_critic_gets_the_goal_the_task_the_sources_and_the_draft(make_team, 
     model.script("East did well.", verdict())
     make_team({"a": writing(critic="reviewer")}, flow={"goal": "Inform."}).run("main", EAST)
     assert model.requests[1]["user"] == snapshot("""\
+Review a draft for completeness (it does the task), consistency (it agrees with the sources and itself) and compliance (it keeps the rules).
+P0 is a wrong fact or a broken rule, P1 is something missing or misleading, and P2 is a matter of style.
+
 Goal: Inform.
 
 The task was: Report the sales.
@@ -140,8 +143,6 @@ The task was: Report the sales.
 East did well.
 </draft>
 
-Review the draft for completeness (it does the task), consistency (it agrees with the sources and itself) and compliance (it keeps the rules).
-P0 is a wrong fact or a broken rule, P1 is something missing or misleading, and P2 is a matter of style.
 List only real faults, worst first. If the draft is ready, reply {"findings": []}.\
 """)
 
