@@ -141,7 +141,11 @@ class Assignment:
     def _context(self, agent: Agent | None, tool: Tool, arguments: dict[str, Any], repeats: int) -> ToolContext:
         shift, run = self.shift, self.shift.run
         own, shared = agent or self.step, shift.definition.grants
-        grants = Grants(folders=shared.folders | own.folders, hosts=shared.hosts + own.hosts)
+        # A rerun's input may name a file that was uploaded to the first run.
+        uploads: dict[str, Any] = (
+            {f"outputs/{first}/uploads": "read"} if (first := run.options.get("first_run")) else {}
+        )
+        grants = Grants(folders=uploads | shared.folders | own.folders, hosts=shared.hosts + own.hosts)
         not_the_models = strings_in(self.bound if agent else arguments)
         named = frozenset(text for text in not_the_models if text in self.literals or shift.person_wrote(text))
         started_in = Path(run.options["started_in"]) if "started_in" in run.options else None
