@@ -9,6 +9,7 @@ from deskwork.runs.team import Team
 from deskwork.server.api import hooks, monitoring, reviews, runs, starting
 from deskwork.server.api.errors import explain_errors
 from deskwork.server.api.gate import BodyLimit
+from deskwork.server.workbench import add_workbench
 
 
 def create_app(team: Team, is_stopping: Callable[[], bool] = lambda: False) -> FastAPI:
@@ -27,4 +28,5 @@ def create_app(team: Team, is_stopping: Callable[[], bool] = lambda: False) -> F
         hooks.router,
     ):
         app.include_router(router)
+    add_workbench(app)
     return app

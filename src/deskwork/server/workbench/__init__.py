@@ -1,0 +1,25 @@
+"""The workbench: pages made on the server, over the same `Service` and roles as the API."""
+
+from fastapi import FastAPI
+
+from deskwork.server.workbench import assets
+from deskwork.server.workbench.gate import explain_missing_pages
+from deskwork.server.workbench.pages import (
+    audit,
+    batches,
+    dashboard,
+    files,
+    inbox,
+    review,
+    run,
+    runs,
+    signing_in,
+    starting,
+    team,
+)
+
+
+def add_workbench(app: FastAPI) -> None:
+    for part in (assets, signing_in, inbox, review, runs, run, files, starting, batches, team, dashboard, audit):
+        app.include_router(part.router)
+    explain_missing_pages(app)

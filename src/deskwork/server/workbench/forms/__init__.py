@@ -1,0 +1,1 @@
+"""Forms made from JSON Schemas, and what people type into them."""

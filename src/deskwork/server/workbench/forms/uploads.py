@@ -1,0 +1,43 @@
+"""Files that come with a form."""
+
+import re
+import shutil
+from hashlib import file_digest
+from pathlib import Path
+
+from starlette.datastructures import FormData, UploadFile
+
+from deskwork.sources.writing import replacing
+
+_UNSAFE = re.compile(r'[\x00-\x1f<>:"|?*\ud800-\udfff]')
+
+
+def uploads_in(form: FormData) -> dict[str, UploadFile]:
+    return {part: file for part, file in form.items() if isinstance(file, UploadFile) and file.filename}
+
+
+def safe_name(upload: UploadFile) -> str:
+    """Its own name, as far as every file system takes it. The ending says what kind of file it is."""
+    name = _UNSAFE.sub("_", re.split(r"[/\\]", upload.filename or "")[-1]).strip(". ") or "file"
+    return name.encode()[-200:].decode(errors="ignore")
+
+
+def distinct_names(uploads: dict[str, UploadFile]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for number, (part, upload) in enumerate(uploads.items(), 1):
+        name = safe_name(upload)
+        while name.casefold() in map(str.casefold, names.values()):
+            name = f"{number}-{name}"
+        names[part] = name
+    return names
+
+
+def fingerprint(upload: UploadFile) -> str:
+    upload.file.seek(0)
+    return file_digest(upload.file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def save(upload: UploadFile, target: Path) -> None:
+    upload.file.seek(0)
+    with replacing(target) as file:
+        shutil.copyfileobj(upload.file, file)

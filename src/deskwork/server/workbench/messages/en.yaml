@@ -1,0 +1,278 @@
+all: All
+flow: Flow
+clear_filters: Clear the filters
+needs_script: The workbench needs JavaScript. Turn it on and load the page again.
+nav:
+  {label: Main, skip: Skip to the content, inbox: Inbox, runs: Runs, start: Start, team: Team, dashboard: Dashboard,
+   audit: Audit, other_language: 中文, theme: Switch between light and dark, sign_out: Sign out}
+role: {viewer: Viewer, submitter: Submitter, reviewer: Reviewer, administrator: Administrator}
+unit: {seconds: "{n} s", minutes: "{n} min", hours: "{n} h", days: "{n} days"}
+pages: {range: "{first}–{last} of {total}", previous: Previous, next: Next, newest: Newest, older: Older}
+keys: {move: to move, open: to open, decide: "A letter chooses, and Enter confirms."}
+value:
+  {nothing: None, "yes": "Yes", "no": "No", more_items: "… and {n} more", more_characters: "… and {n} more characters"}
+connection:
+  lost: The server is not answering. This page will catch up when it is back.
+  unsent: The server did not answer.
+  kept: What you typed is still here. Try again in a moment.
+sign_in:
+  title: Sign in
+  text: Open your sign-in link, or paste it here.
+  token: Sign-in link or token
+  make: "No link yet? An administrator makes one with"
+  unknown: This link is not valid, or has been revoked.
+  ask: Ask an administrator for a new one.
+refused:
+  home: Back to the start
+  "401": {title: You are signed out., fix: "Sign in again in another tab, then carry on here."}
+  "403": {title: Your role does not allow this., fix: Ask an administrator if you need it.}
+  "404": {title: There is nothing here., fix: Check the address. An old run may have been removed.}
+  "409": {title: It is too late for that., fix: Load the page again to see how things stand.}
+  "413": {title: That is too large., fix: "Send less at once, or ask an administrator to raise the limit."}
+  "422": {title: That did not work., fix: Correct it and try again.}
+  "503": {title: The database cannot be reached., fix: "Try again in a moment. If it lasts, tell an administrator."}
+
+status:
+  {queued: Queued, pending: Not started, running: Running, needs_human_review: In review, succeeded: Done,
+   failed: Failed, rejected: Rejected, cancelled: Cancelled, skipped: Skipped, missing: Missing}
+kind:
+  {agent: Agent, tool: Tool, human: Person, plan: Plan, flow: Flow, blackboard: Blackboard, dialogue: Dialogue}
+entry: {model: Model, tool: Tool, memory: Memory, cache: Cache}
+call: {started: in flight, finished: finished, failed: failed, unknown: outcome unknown, paused: paused}
+effect: {read: reads, idempotent: safe to repeat, write: writes}
+severity: {P0: Wrong, P1: Needs fixing, P2: Suggestion}
+aspect: {completeness: Completeness, consistency: Consistency, compliance: Compliance}
+
+inbox:
+  about: What waits for a person, most urgent first.
+  assignee: Assignee
+  unassigned: Unassigned
+  due: Due
+  priority: Priority
+  empty: {title: Nothing is waiting, text: New reviews appear here by themselves. You can leave this page open.}
+reason:
+  {approval: Approval, preview: Preview, send_backs: Failed checks, confirm: Confirm a call, budget: Budget spent,
+   unknown_outcome: Outcome unknown, failure: Step failed, spot_check: Spot check}
+ask:
+  approval: Approve this?
+  preview: Is this draft ready?
+  send_backs: This draft did not pass its checks
+  confirm: "Call {tool}?"
+  budget: Allow more spending?
+  unknown_outcome: "Did the call of {tool} happen?"
+  failure: A step failed. How should it go on?
+  spot_check: Is this result right?
+why:
+  approval: The flow asks a person before it goes on from here.
+  preview: The flow has a person read this draft before it is used.
+  send_backs: "It still has findings after {n} drafts, so the last word is yours."
+  send_backs_one: It has findings that another draft may not mend, so the last word is yours.
+  confirm: Nothing has been called yet. This call is made only if a person agrees.
+  budget: The run stopped before a model call that would have gone over its budget.
+  unknown_outcome: The call was cut off and may have taken effect. Look in the other system before you answer.
+  failure: The flow asks a person when this step fails.
+  spot_check: This run finished without a person and was drawn for a check. Your verdict counts towards the flow's quality figures, and undoes nothing.
+subject:
+  {approval: To approve, preview: Draft, send_backs: Draft, confirm: The call's arguments, budget: The budget so far,
+   unknown_outcome: The call's arguments, spot_check: Result}
+edit:
+  {any: Your edit, budget: The new budget, unknown_outcome: What the call returned, failure: The output to use}
+choice:
+  any: {approve: Approve, edit: Edit, retry: Retry, reject: Reject, save: Approve my edit, back: Back}
+  confirm: {approve: Make the call, retry: Send back, save: Make this call}
+  budget: {approve: Grant the same again, edit: Set a budget, save: Use this budget}
+  unknown_outcome: {edit: It happened, retry: "It did not: call again", save: Record this result}
+  failure: {edit: Give the output, retry: Run it again, save: Use this output}
+  spot_check: {approve: It is right, reject: It is wrong}
+review:
+  findings: Findings
+  history: What changed between drafts
+  changes: What changed
+  shown: Evidence
+  sources: Source data
+  briefs: What the agent was told
+  run_input: The run's input
+  step_input: The step's input
+  as_edited: As edited
+  edit_figures: The figures in your edit
+  note: Add a note (optional)
+  note_for_agent: Add a note. On a retry, the agent reads it.
+  confirm_reject: Reject this? The steps that depend on it will not run.
+  read_only: You can read this review, but your role does not let you decide it.
+  see_run: See the run
+  recorded: Your verdict is recorded.
+  done:
+    {approve: Approved. The run goes on., edit: Your edit is saved. The run goes on., retry: Sent back for another try.,
+     reject: Rejected.}
+standing:
+  approve: "{by} approved this."
+  edit: "{by} edited and approved this."
+  retry: "{by} sent this back for another try."
+  reject: "{by} rejected this."
+  someone: Someone
+  deadline: Nobody decided in time, so it was rejected.
+  closed: This review is closed, because its run has stopped.
+  note: "Note: {note}"
+  kept: Only one decision counts. What you typed is still on this page.
+figure:
+  supported: Supported
+  derived: Derived
+  contradicted: Contradicted
+  unsupported: Unsupported
+  means:
+    {supported: It is in the source., derived: It follows from the source., contradicted: The source says otherwise.,
+     unsupported: "It is not in the source, and does not follow from it."}
+  legend: Figures
+  evidence: Evidence for this figure
+  hint: Select a figure to see where it comes from.
+  use: Change it to
+  is_wrong: "{figure} is wrong. The source gives {expected}."
+  is_unknown: "{figure} is not in the source."
+finding: {at: "Where: {place}"}
+draft:
+  {number: "Draft {n}", against: "compared with draft {n}", findings: "{n} findings", findings_one: 1 finding,
+   clean: no findings, same: Nothing changed.}
+
+form:
+  {required: required, choose: Choose…, not_set: Not set, add: Add another, remove: Remove this item, or_upload: or upload}
+mistake:
+  required: Fill this in.
+  number: Enter a number, such as 1,234.5.
+  integer: Enter a whole number.
+  minimum: "Enter {limit} or more."
+  maximum: "Enter {limit} or less."
+  exclusiveMinimum: "Enter more than {limit}."
+  exclusiveMaximum: "Enter less than {limit}."
+  minLength: "Use at least {limit} characters."
+  maxLength: "Use at most {limit} characters."
+  minItems: "Give at least {limit}."
+  maxItems: "Give at most {limit}."
+  pattern: "This has to match the pattern {limit}"
+  enum: "Choose one of {limit}."
+  other: "This does not fit: {limit}"
+start:
+  title: Start a run
+  about: Choose what the team should do.
+  one: One run
+  many: Batch from a spreadsheet
+  go: Start the run
+  no_input: This flow needs no input.
+  empty: {title: There are no flows yet, text: "Add one to the project's flows folder, and start the server again."}
+batch:
+  about: Each row becomes one run. A row that has been run before is never run again, so it is safe to upload a file twice.
+  columns: "Columns:"
+  file: Spreadsheet (Excel, CSV or JSON Lines)
+  budget: Limit the spending
+  budget_help: For all rows together. When it is spent the rest wait, until you upload the file again with a higher limit.
+  most_calls: Most model calls
+  most_tokens: Most tokens
+  most_cost: Highest cost
+  reading: How to read the file
+  sheet: Sheet
+  date_order: Order of dates
+  decimal: Numbers
+  as_shown: As the file shows
+  dmy: Day, month, year
+  mdy: Month, day, year
+  ymd: Year, month, day
+  go: Start the batch
+  no_file: Choose a file first.
+  no_rows: The file has no rows under its header.
+  started: "{n} runs started."
+  started_one: 1 run started.
+  known: "{n} rows already had a run."
+  known_one: 1 row already had a run.
+  refused: "{n} rows could not be run. Correct them and upload the file again."
+  refused_one: 1 row could not be run. Correct it and upload the file again.
+  row: "Data row {n}: {cause}"
+  see_runs: See the runs
+
+runs:
+  search: Search
+  search_hint: Inputs, outputs and logs
+  status: Status
+  first: From
+  last: To
+  find: Find
+  empty: {title: No runs yet, text: "Runs appear here when someone starts one, or a trigger does."}
+  none_found: {title: No run matches, text: "Try fewer words, or a longer period."}
+run:
+  by: "by {name}"
+  calls: "{n} model calls"
+  calls_one: 1 model call
+  tokens: "{n} tokens"
+  rerun_of: A rerun of an earlier run
+  failed: The run failed. Once the cause is mended, an administrator can resume it.
+  queued: It is waiting for a worker. If that lasts, ask an administrator whether one is running.
+  waits_for: "For: {name}"
+  open_review: Open the review
+  more_reviews: "{n} more in the inbox"
+  flow: Flow
+  up: Up a level
+  too_many: "{n} steps, one square each. The timeline lists them."
+  result: Result
+  files: Files
+  more_files: There are more in the run's folder on the server.
+  decisions: Decisions
+  timeline: Timeline
+  when: When
+  working: Working
+  waiting: Waiting for a person (long waits are drawn shorter)
+  cancelled: The run is cancelled.
+  resumed: The run goes on from where it stopped.
+  rerun_started: This is the new run. It asks a person before it writes anything.
+  saved: "Saved as a sample in {file}."
+  replay_same: The replay is identical. Today's project does exactly what this run did.
+  replay_differs: The replay differs. Today's project would not do what this run did.
+do:
+  cancel: {label: Cancel the run, hint: Stop it for good, confirm: Cancel this run? It cannot be resumed.}
+  resume: {label: Resume, hint: Go on from the step that failed}
+  replay: {label: Replay, hint: "Check today's project against this record, calling nothing"}
+  sample: {label: Save as a sample, hint: "Keep it, with its corrections, as a test case"}
+  rerun:
+    {label: Rerun from here, hint: A new run in which this step and those after it are done again,
+     confirm: Start a new run from this step? Its model calls are paid for again.}
+step:
+  {name: Step, time: Time, input: Input, output: Output, drafts: Drafts, calls: Calls, asked: Request, answered: Answer,
+   close: Close the step, skipped: "Skipped: {why}", auto_approved: "Approved by the flow's own rule, with no person."}
+file: {download: Download, no_preview: This file has no preview, download_it: Download it to open it.}
+
+team:
+  about: "Each agent's job, and its figures for the last {n} days."
+  model: "model {name}"
+  busy: Working
+  idle: Idle
+  never: Never
+  tools: Tools
+  flows: Works in
+  now: Now
+  empty: {title: There are no agents yet, text: "Add one to the project's agents folder, and start the server again."}
+figures:
+  {ended: Runs ended, succeeded: Done, failed: Failed, stopped: Rejected or cancelled, tasks: Tasks,
+   success_rate: Success, pass_rate: First-draft pass, unattended_rate: Without a person,
+   spot_check_rate: Spot checks right, tokens: Tokens, cost: Cost, seconds: Mean time}
+chart:
+  {runs: Runs, quality: Quality, cost: Cost, tokens: Tokens, seconds: Mean time of a run, as_table: Show the numbers}
+dashboard:
+  now: "Now: {running} running, {queued} queued, {reviews} in the inbox."
+  period: Period
+  day: Last 24 hours
+  days: "Last {n} days"
+  show: Show
+  of: "{part} of {whole}"
+  mean: "{time} on average"
+  by_flow: By flow
+  method: A run counts on the day on which it ended, in UTC. Success leaves out rejected and cancelled runs. Cost is in the currency of the models' prices.
+  empty: {title: No run ended in this period, text: "Choose a longer period, or come back when one has."}
+audit:
+  title: Audit log
+  about: Who did what, and when. Nothing here can be changed.
+  export: Export as CSV
+  action: Action
+  run: Run ID
+  empty: {title: No entries, text: "Decisions, cancellations and changes to tokens are recorded here."}
+action:
+  {approve: Approved, edit: Edited, retry: Sent back, reject: Rejected, escalate: Escalated, cancel: Cancelled,
+   resume: Resumed, save_sample: Saved a sample, create_token: Made a token, revoke_token: Revoked a token,
+   set_aside: Set an event aside, undelivered: Could not deliver, alert: Alert, alert_over: Alert over,
+   prune: Removed old runs}

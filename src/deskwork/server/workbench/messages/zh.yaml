@@ -1,0 +1,261 @@
+all: 全部
+flow: 流程
+clear_filters: 清除筛选
+needs_script: 工作台需要 JavaScript。请启用后重新加载页面。
+nav:
+  {label: 主导航, skip: 跳到正文, inbox: 待办, runs: 运行记录, start: 发起, team: 团队, dashboard: 数据看板,
+   audit: 审计, other_language: English, theme: 切换浅色或深色, sign_out: 退出登录}
+role: {viewer: 查看者, submitter: 发起人, reviewer: 审核人, administrator: 管理员}
+unit: {seconds: "{n} 秒", minutes: "{n} 分钟", hours: "{n} 小时", days: "{n} 天"}
+pages: {range: "第 {first}–{last} 项，共 {total} 项", previous: 上一页, next: 下一页, newest: 回到最新, older: 更早}
+keys: {move: 上下移动, open: 打开, decide: 按字母键选择，按 Enter 确认。}
+value: {nothing: 无, "yes": 是, "no": 否, more_items: "……还有 {n} 项", more_characters: "……还有 {n} 个字符"}
+connection:
+  lost: 服务器没有响应。恢复后本页会自动更新。
+  unsent: 服务器没有响应。
+  kept: 你填写的内容还在，请稍后重试。
+sign_in:
+  title: 登录
+  text: 打开你的登录链接，或把它粘贴到这里。
+  token: 登录链接或令牌
+  make: 还没有链接？管理员可用此命令生成：
+  unknown: 此链接无效，或已被撤销。
+  ask: 请向管理员索取新的链接。
+refused:
+  home: 返回首页
+  "401": {title: 你已退出登录。, fix: 请在另一个标签页重新登录，再回到这里继续。}
+  "403": {title: 你的角色没有此权限。, fix: 如有需要，请联系管理员。}
+  "404": {title: 没有找到此内容。, fix: 请检查地址。较早的运行记录可能已被清理。}
+  "409": {title: 状态已变化，无法执行。, fix: 请刷新页面查看最新状态。}
+  "413": {title: 内容过大。, fix: 请分次提交，或请管理员调高上限。}
+  "422": {title: 操作未能完成。, fix: 请修改后重试。}
+  "503": {title: 无法连接数据库。, fix: 请稍后重试。如果一直如此，请告知管理员。}
+
+status:
+  {queued: 排队中, pending: 未开始, running: 运行中, needs_human_review: 待审核, succeeded: 已完成, failed: 失败,
+   rejected: 已驳回, cancelled: 已取消, skipped: 已跳过, missing: 缺失}
+kind: {agent: 智能体, tool: 工具, human: 人工, plan: 规划, flow: 子流程, blackboard: 黑板, dialogue: 对话}
+entry: {model: 模型, tool: 工具, memory: 记忆, cache: 缓存}
+call: {started: 进行中, finished: 已完成, failed: 失败, unknown: 结果未知, paused: 已暂停}
+effect: {read: 只读, idempotent: 可安全重复, write: 写入}
+severity: {P0: 错误, P1: 需修改, P2: 建议}
+aspect: {completeness: 完整性, consistency: 一致性, compliance: 合规性}
+
+inbox:
+  about: 等待人工处理的事项，最紧急的排在最前。
+  assignee: 负责人
+  unassigned: 未指派
+  due: 截止：
+  priority: 优先
+  empty: {title: 没有待办事项, text: 新的审核会自动出现在这里，无需刷新页面。}
+reason:
+  {approval: 审批, preview: 预览, send_backs: 未通过检查, confirm: 确认调用, budget: 预算用尽, unknown_outcome: 结果未知,
+   failure: 步骤失败, spot_check: 抽检}
+ask:
+  approval: 是否批准？
+  preview: 这份草稿可以用了吗？
+  send_backs: 这份草稿未通过检查
+  confirm: "是否调用 {tool}？"
+  budget: 是否追加预算？
+  unknown_outcome: "{tool} 的这次调用生效了吗？"
+  failure: 有一个步骤失败了，如何继续？
+  spot_check: 这个结果正确吗？
+why:
+  approval: 流程规定，这一步须经人工批准才能继续。
+  preview: 流程规定，这份草稿须经人工过目才能使用。
+  send_backs: "写到第 {n} 稿仍有问题，请你定夺。"
+  confirm: 目前尚未调用。只有人工同意后才会执行。
+  budget: 再调用一次模型就会超出预算，运行已暂停。
+  unknown_outcome: 调用中途中断，可能已经生效。请先到对方系统核实，再作答复。
+  failure: 流程规定，这一步失败时交由人工处理。
+  spot_check: 这次运行未经人工就已完成，现被抽中复核。你的结论会计入该流程的质量指标，不会撤销任何操作。
+subject:
+  {approval: 待批准的内容, preview: 草稿, send_backs: 草稿, confirm: 调用参数, budget: 当前预算, unknown_outcome: 调用参数,
+   spot_check: 结果}
+edit: {any: 你的修改, budget: 新的预算, unknown_outcome: 调用返回的结果, failure: 要采用的输出}
+choice:
+  any: {approve: 批准, edit: 修改, retry: 退回重写, reject: 驳回, save: 按修改批准, back: 返回}
+  confirm: {approve: 执行调用, retry: 退回, save: 按修改调用}
+  budget: {approve: 等额追加, edit: 设定预算, save: 采用此预算}
+  unknown_outcome: {edit: 已生效, retry: 未生效，重新调用, save: 记录此结果}
+  failure: {edit: 填写输出, retry: 再试一次, save: 采用此输出}
+  spot_check: {approve: 正确, reject: 有误}
+review:
+  findings: 发现的问题
+  history: 各稿之间的改动
+  changes: 改动内容
+  shown: 参考信息
+  sources: 源数据
+  briefs: 给智能体的指示
+  run_input: 本次运行的输入
+  step_input: 这一步的输入
+  as_edited: 修改后
+  edit_figures: 修改稿中的数字
+  note: 添加备注（可选）
+  note_for_agent: 添加备注，退回时智能体会看到
+  confirm_reject: 确定驳回吗？依赖它的步骤将不再执行。
+  read_only: 你可以查看这项审核，但你的角色无权作出决定。
+  see_run: 查看运行
+  recorded: 你的结论已记录。
+  done: {approve: 已批准，运行将继续。, edit: 修改已保存，运行将继续。, retry: 已退回重试。, reject: 已驳回。}
+standing:
+  approve: "{by} 已批准。"
+  edit: "{by} 已修改并批准。"
+  retry: "{by} 已退回重试。"
+  reject: "{by} 已驳回。"
+  someone: 有人
+  deadline: 超时无人处理，已自动驳回。
+  closed: 运行已停止，这项审核已关闭。
+  note: "备注：{note}"
+  kept: 只有第一个决定有效。你填写的内容仍保留在本页。
+figure:
+  supported: 有出处
+  derived: 可推算
+  contradicted: 与数据不符
+  unsupported: 无出处
+  means:
+    {supported: 源数据中有这个数字。, derived: 可由源数据算出。, contradicted: 源数据并非如此。,
+     unsupported: 源数据中没有，也无法推算。}
+  legend: 数字核对
+  evidence: 这个数字的依据
+  hint: 点击数字，查看它的出处。
+  use: 改为
+  is_wrong: "{figure} 有误，源数据为 {expected}。"
+  is_unknown: "源数据中没有 {figure}。"
+finding: {at: "位置：{place}"}
+draft: {number: "第 {n} 稿", against: "与第 {n} 稿对比", findings: "{n} 个问题", clean: 没有问题, same: 没有改动。}
+
+form: {required: 必填, choose: 请选择, not_set: 不设置, add: 添加一项, remove: 删除此项, or_upload: 或上传}
+mistake:
+  required: 请填写此项。
+  number: 请输入数字，例如 1,234.5。
+  integer: 请输入整数。
+  minimum: "不能小于 {limit}。"
+  maximum: "不能大于 {limit}。"
+  exclusiveMinimum: "必须大于 {limit}。"
+  exclusiveMaximum: "必须小于 {limit}。"
+  minLength: "至少 {limit} 个字符。"
+  maxLength: "最多 {limit} 个字符。"
+  minItems: "至少 {limit} 项。"
+  maxItems: "最多 {limit} 项。"
+  pattern: "须符合格式 {limit}"
+  enum: "请从 {limit} 中选择。"
+  other: "不符合要求：{limit}"
+start:
+  title: 发起运行
+  about: 选择要交给团队的工作。
+  one: 单次运行
+  many: 用表格批量运行
+  go: 开始运行
+  no_input: 此流程无需输入。
+  empty: {title: 还没有流程, text: 请在项目的 flows 文件夹中添加，然后重启服务器。}
+batch:
+  about: 每一行对应一次运行。运行过的行不会再次运行，因此重复上传同一文件是安全的。
+  columns: 列名：
+  file: 表格文件（Excel、CSV 或 JSON Lines）
+  budget: 限制花费
+  budget_help: 这是所有行合计的上限。用尽后其余各行会等待，调高上限并重新上传即可继续。
+  most_calls: 模型调用次数上限
+  most_tokens: Token 上限
+  most_cost: 费用上限
+  reading: 文件读取方式
+  sheet: 工作表
+  date_order: 日期顺序
+  decimal: 数字格式
+  as_shown: 按文件内容判断
+  dmy: 日、月、年
+  mdy: 月、日、年
+  ymd: 年、月、日
+  go: 开始批量运行
+  no_file: 请先选择文件。
+  no_rows: 文件的表头下没有数据。
+  started: "已发起 {n} 次运行。"
+  known: "{n} 行此前已有运行记录。"
+  refused: "{n} 行无法运行，请修改后重新上传。"
+  row: "第 {n} 条数据：{cause}"
+  see_runs: 查看运行记录
+
+runs:
+  search: 搜索
+  search_hint: 输入、输出和日志
+  status: 状态
+  first: 开始日期
+  last: 结束日期
+  find: 查找
+  empty: {title: 还没有运行记录, text: 有人发起运行或触发器启动后，记录会出现在这里。}
+  none_found: {title: 没有符合条件的记录, text: 请减少关键词，或放宽日期范围。}
+run:
+  by: "{name} 发起"
+  calls: "模型调用 {n} 次"
+  tokens: "{n} Token"
+  rerun_of: 重跑自较早的运行
+  failed: 运行失败。排除原因后，管理员可以让它继续。
+  queued: 正在排队。如果长时间没有变化，请让管理员确认工作进程是否在运行。
+  waits_for: "负责人：{name}"
+  open_review: 去审核
+  more_reviews: "待办中还有 {n} 项"
+  flow: 流程图
+  up: 返回上一层
+  too_many: "共 {n} 个步骤，每格一个，详见时间线。"
+  result: 结果
+  files: 文件
+  more_files: 服务器上本次运行的文件夹中还有更多文件。
+  decisions: 人工决定
+  timeline: 时间线
+  when: 时段
+  working: 执行中
+  waiting: 等待人工（较长的等待已缩短显示）
+  cancelled: 运行已取消。
+  resumed: 运行将从中断处继续。
+  rerun_started: 这是新的运行。任何写入操作都会先征求人工同意。
+  saved: "已存为样例：{file}"
+  replay_same: 回放结果一致。当前项目的行为与这次运行完全相同。
+  replay_differs: 回放结果不一致。当前项目的行为与这次运行不同。
+do:
+  cancel: {label: 取消运行, hint: 彻底停止, confirm: 确定取消这次运行吗？取消后无法继续。}
+  resume: {label: 继续运行, hint: 从失败的步骤继续}
+  replay: {label: 回放, hint: 用这份记录检验当前项目，不发起任何调用}
+  sample: {label: 存为样例, hint: 连同人工修改一起存为测试用例}
+  rerun: {label: 从这一步重跑, hint: 新建一次运行，重做这一步及其后续步骤, confirm: 从这一步新建一次运行吗？模型调用会再次计费。}
+step:
+  {name: 步骤, time: 耗时, input: 输入, output: 输出, drafts: 历次草稿, calls: 调用, asked: 请求, answered: 返回,
+   close: 关闭步骤详情, skipped: "已跳过：{why}", auto_approved: 已按流程规则自动批准，未经人工。}
+file: {download: 下载, no_preview: 此文件无法预览, download_it: 请下载后打开。}
+
+team:
+  about: "每个智能体的职责，以及最近 {n} 天的数据。"
+  model: "模型 {name}"
+  busy: 工作中
+  idle: 空闲
+  never: 禁止事项
+  tools: 工具
+  flows: 参与流程
+  now: 正在处理
+  empty: {title: 还没有智能体, text: 请在项目的 agents 文件夹中添加，然后重启服务器。}
+figures:
+  {ended: 已结束的运行, succeeded: 已完成, failed: 失败, stopped: 驳回或取消, tasks: 任务数, success_rate: 成功率,
+   pass_rate: 初稿通过率, unattended_rate: 无需人工比例, spot_check_rate: 抽检合格率, tokens: Token, cost: 费用,
+   seconds: 平均耗时}
+chart: {runs: 运行次数, quality: 质量, cost: 费用, tokens: Token 用量, seconds: 平均耗时, as_table: 查看数据}
+dashboard:
+  now: "当前：{running} 个运行中，{queued} 个排队中，{reviews} 项待办。"
+  period: 时间范围
+  day: 最近 24 小时
+  days: "最近 {n} 天"
+  show: 查看
+  of: "{part} / {whole}"
+  mean: "平均 {time}"
+  by_flow: 按流程
+  method: 每次运行按结束当天（UTC）统计。成功率不含被驳回和取消的运行。费用的币种与模型价格一致。
+  empty: {title: 这段时间没有已结束的运行, text: 请选择更长的时间范围，或稍后再来。}
+audit:
+  title: 审计日志
+  about: 记录谁在何时做了什么，内容不可更改。
+  export: 导出 CSV
+  action: 操作
+  run: 运行编号
+  empty: {title: 没有记录, text: 审核决定、取消运行和令牌变更都会记录在这里。}
+action:
+  {approve: 批准, edit: 修改, retry: 退回, reject: 驳回, escalate: 升级转交, cancel: 取消运行, resume: 继续运行,
+   save_sample: 存为样例, create_token: 创建令牌, revoke_token: 撤销令牌, set_aside: 搁置事件, undelivered: 未能送达,
+   alert: 告警, alert_over: 告警解除, prune: 清理旧记录}

@@ -1,0 +1,93 @@
+"""One run, and what can be done with it."""
+
+import os
+from collections import Counter
+from typing import Annotated
+
+from fastapi import Header, Response
+
+from deskwork.evals.saving import save_sample
+from deskwork.loop import in_thread
+from deskwork.server.workbench.gate import page_router
+from deskwork.server.workbench.links import run_link
+from deskwork.server.workbench.reading.outputs import MAX_LISTED, outputs
+from deskwork.server.workbench.reading.progress import progress, version, work_of
+from deskwork.server.workbench.showing import graph
+from deskwork.server.workbench.showing.values import without_folder
+from deskwork.server.workbench.visit import PageNumber, Visiting, done
+from deskwork.store import audit
+
+router = page_router()
+ROWS = 50
+
+
+@router.get("/runs/{run_id}")
+async def run_page(
+    visit: Visiting,
+    run_id: str,
+    step: str = "",
+    status: str = "",
+    page: PageNumber = 1,
+    seen: Annotated[str, Header(alias="X-Deskwork-Version")] = "",
+) -> Response:
+    service = visit.service
+    if (current := await version(service, run_id)) == seen:
+        return Response(status_code=204)
+    found = await progress(service, run_id)
+    work, stages = await work_of(service, found, step) if step else None, found.stages
+    # The drawing is of the chosen step's children or, if it has none, of the steps around it.
+    within = (step if stages[step].inside else stages[step].step.parent) if step else None
+    drawn = {name: stage for name, stage in stages.items() if stage.step.parent == within}
+    listed = [stage for stage in stages.values() if status in ("", stage.step.status)]
+    return await visit.page(
+        "run",
+        progress=found,
+        run=found.run,
+        output=without_folder(found.run.output, f"{service.team._desk.root / 'outputs' / run_id}{os.sep}"),
+        version=current,
+        chosen=stages.get(step),
+        work=work,
+        within=stages.get(within or ""),
+        drawn=drawn,
+        graph=graph.lay_out({name: stage.step.from_ for name, stage in drawn.items()}),
+        geometry=graph,
+        counts=Counter(stage.step.status for stage in stages.values()),
+        listed=listed,
+        status=status,
+        page=page,
+        per_page=ROWS,
+        files=await outputs(service, run_id),
+        max_files=MAX_LISTED,
+    )
+
+
+@router.post("/runs/{run_id}/cancel")
+async def cancel(visit: Visiting, run_id: str) -> Response:
+    await visit.service.cancel(run_id)
+    return done(notice=visit.say("run.cancelled"))
+
+
+@router.post("/runs/{run_id}/resume")
+async def resume(visit: Visiting, run_id: str) -> Response:
+    await visit.service.resume(run_id)
+    return done(notice=visit.say("run.resumed"))
+
+
+@router.post("/runs/{run_id}/replay")
+async def replay(visit: Visiting, run_id: str) -> Response:
+    return await visit.part("replayed", difference=(await visit.service.replay(run_id)).difference)
+
+
+@router.post("/runs/{run_id}/rerun")
+async def rerun(visit: Visiting, run_id: str, step: str) -> Response:
+    return done(run_link((await visit.service.rerun(run_id, step)).run_id), visit.say("run.rerun_started"))
+
+
+@router.post("/runs/{run_id}/sample")
+async def sample(visit: Visiting, run_id: str) -> Response:
+    service = visit.service
+    service.caller.require()  # it writes to the project's files
+    run = await service.run(run_id)
+    await in_thread(lambda: save_sample(service.team, run_id))
+    await service.store.write(audit.note, service.caller.name, "save_sample", run_id)
+    return done(notice=visit.say("run.saved", file=f"samples/{run.flow}.jsonl"))

@@ -1,0 +1,69 @@
+"""What a step's value is held against. The scheduler does not store that, so its own functions work it out again."""
+
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+from sqlalchemy import Connection
+
+from deskwork.nodes.desk import Desk, Shift
+from deskwork.nodes.scheduling import provenance
+from deskwork.nodes.scheduling.expanding import expand, root_node
+from deskwork.nodes.scheduling.preparing import gather, prepare
+from deskwork.nodes.scheduling.tree import Node
+from deskwork.spec.expressions import ExpressionError, Skipped
+from deskwork.state.graph import Source
+from deskwork.store import journal, reviews, runs
+from deskwork.store.holds import Hold
+
+
+@dataclass
+class Evidence:
+    sources: list[Any] = field(default_factory=list)
+    briefs: list[str] = field(default_factory=list)
+    """What the project's author wrote for the agent."""
+    allow: list[float | str] = field(default_factory=list)
+
+
+def evidence_for(db: Connection, desk: Desk, run: runs.RunRecord, step: str) -> Evidence | None:
+    """None if no model made the value. The step "" stands for the run's output."""
+    shift = Shift(desk, cast(Hold, None), run, desk.definition_of(db, run), runs.read_steps(db, run.id), print)
+    try:
+        node = _node(shift, step)
+    except (ExpressionError, Skipped):
+        return None  # it never got an input
+    if node is None or (basis := _basis(db, node, shift)) is None:
+        return None
+    grounds = provenance.resolve(basis, shift.records, shift.definition)
+    steps = [written for flow in shift.definition.flows.values() for written in flow.steps.values()]
+    # A figure that an agent was allowed to make up stays allowed when a later step shows it to a person.
+    checks = [written.check for written in ([node.step] if node.step.agent else steps) if written.check]
+    return Evidence(grounds.sources, grounds.briefs, [entry for check in checks for entry in check.allow])
+
+
+def _node(shift: Shift, step: str) -> Node | None:
+    lineage, node = [], root_node(shift)
+    while step:
+        lineage.append(step)
+        step = shift.records[step].parent or ""
+    for wanted in [*reversed(lineage), *([] if lineage else [None])]:
+        expand(node, shift, lambda record: shift.records.update({record.task_id: record}))
+        if wanted is None:
+            gather(node, shift)
+        elif child := next((child for child in node.children if child.id == wanted), None):
+            prepare(node := child, shift)
+        else:
+            return None
+    return node
+
+
+def _basis(db: Connection, node: Node, shift: Shift) -> list[Source] | None:
+    if node.parent is None:
+        return node.record.basis
+    if not node.step.agent or node.repeats:
+        return node.input_basis
+    entries = [] if node.sources is not None else journal.entries(db, shift.run.id, node.id)
+    called = [entry for entry in entries if entry.effect and entry.agent == node.step.agent]
+    decisions = [review.decision for review in reviews.of_run(db, shift.run.id) if review.step == node.id]
+    notes = [decision["note"] for decision in decisions if decision and decision["type"] == "retry"]
+    results = [entry.result for entry in called if entry.status == "finished"]
+    return [*provenance.of_draft(node), *(("value", value) for value in (*results, *notes))]

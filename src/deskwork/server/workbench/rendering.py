@@ -1,0 +1,36 @@
+"""Templates into HTML. Everything is escaped, and nothing that a user or a model wrote is ever marked as safe."""
+
+from typing import Any
+
+from fastapi import Request
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from deskwork.loop import in_thread
+from deskwork.state.plain import as_text
+from deskwork.server.workbench import assets
+from deskwork.server.workbench.links import run_link, with_query
+from deskwork.server.workbench.showing import values
+from deskwork.server.workbench.words import label, words_for
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.globals |= {"asset": assets.address, "run_link": run_link, "with_query": with_query}
+_templates.globals |= {"shape_of": values.shape_of, "columns_of": values.columns_of, "numeric_columns": values.numeric_columns}
+_templates.filters |= {"label": label, "as_text": as_text, "gist": values.gist}
+_templates.filters |= {"count": values.count, "money": values.money, "percent": values.percent, "size": values.size}
+
+
+async def render(request: Request, template: str, /, **parts: Any) -> str:
+    def link(**changes: Any) -> str:
+        """This page, with some of its query changed."""
+        return with_query("", **(dict(request.query_params) | changes)) or "?"
+
+    theme = request.cookies.get("deskwork-theme")
+    common = {"say": words_for(request), "theme": theme, "here": link, "query": request.query_params}
+    return await in_thread(lambda: _templates.get_template(f"{template}.html.j2").render(common | parts))

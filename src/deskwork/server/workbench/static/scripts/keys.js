@@ -1,0 +1,23 @@
+// Keys that work wherever nobody is typing.
+
+export function onKey(key, act) {
+  document.addEventListener("keydown", (event) => {
+    const isTyping = event.target.matches("input, textarea, select") || event.isComposing;
+    if (event.key?.toLowerCase() !== key || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    act();
+  });
+}
+
+function step(by) {
+  const rows = [...document.querySelectorAll("[data-row]")];
+  rows[Math.max(rows.indexOf(document.activeElement) + by, 0)]?.focus();
+}
+
+if (document.querySelector("#inbox, #runs")) {
+  onKey("j", () => step(1));
+  onKey("k", () => step(-1));
+}
+
+const search = document.querySelector("[type=search]");
+if (search) onKey("/", () => search.focus());

@@ -1,0 +1,43 @@
+"""One request by someone who is signed in, and the kinds of answer that it can get."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from fastapi import Depends, Query, Request, Response
+from fastapi.responses import HTMLResponse, JSONResponse
+
+from deskwork.server.service import Service
+from deskwork.server.workbench.reading.inbox import count_waiting
+from deskwork.server.workbench.rendering import render
+from deskwork.server.workbench.words import Words, words_for
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    service: Service
+
+    @property
+    def say(self) -> Words:
+        return words_for(self.request)
+
+    async def page(self, template: str, /, **parts: Any) -> Response:
+        around = {"me": self.service.caller, "waiting": await count_waiting(self.service)}
+        return HTMLResponse(await render(self.request, template, **around, **parts))
+
+    async def part(self, template: str, /, **parts: Any) -> Response:
+        """A piece of HTML for the page that is already open."""
+        return HTMLResponse(await render(self.request, f"parts/{template}", **parts))
+
+
+def done(go: str | None = None, notice: str | None = None, link: tuple[str, str] | None = None) -> Response:
+    """The answer to a form that worked: where to go, and what to say there, with a link's text and address."""
+    return JSONResponse({"go": go, "notice": notice, "link": link})
+
+
+async def _visit(request: Request) -> Visit:
+    return Visit(request, request.state.service)
+
+
+Visiting = Annotated[Visit, Depends(_visit)]
+PageNumber = Annotated[int, Query(ge=1, le=10**6)]
