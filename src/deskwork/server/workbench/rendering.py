@@ -6,11 +6,11 @@ from fastapi import Request
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from deskwork.loop import in_thread
-from deskwork.state.plain import as_text
 from deskwork.server.workbench import assets
 from deskwork.server.workbench.links import run_link, with_query
 from deskwork.server.workbench.showing import values
 from deskwork.server.workbench.words import label, words_for
+from deskwork.state.plain import as_text
 
 _templates = Environment(
     loader=PackageLoader(__package__),
@@ -21,7 +21,11 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.globals |= {"asset": assets.address, "run_link": run_link, "with_query": with_query}
-_templates.globals |= {"shape_of": values.shape_of, "columns_of": values.columns_of, "numeric_columns": values.numeric_columns}
+_templates.globals |= {
+    "shape_of": values.shape_of,
+    "columns_of": values.columns_of,
+    "numeric_columns": values.numeric_columns,
+}
 _templates.filters |= {"label": label, "as_text": as_text, "gist": values.gist}
 _templates.filters |= {"count": values.count, "money": values.money, "percent": values.percent, "size": values.size}
 

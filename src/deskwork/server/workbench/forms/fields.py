@@ -106,7 +106,7 @@ class _Maker:
         elif made.kind in ("text", "any") and self.takes_files and (said.get("format") == "file" or _FILE.search(name)):
             made.kind = "file"
         made.is_date = said.get("format") == "date" and bool(re.fullmatch(r"(\d{4}-\d\d-\d\d)?", made.text))
-        is_prose = made.key is None and not name or _PROSE.search(name) or said.get("maxLength", 0) > 200
+        is_prose = (made.key is None and not name) or _PROSE.search(name) or said.get("maxLength", 0) > 200
         made.is_long = made.kind in ("text", "any") and bool(is_prose or len(made.text) > 70 or "\n" in made.text)
 
 

@@ -3,7 +3,9 @@
 import re
 import shutil
 from hashlib import file_digest
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 from starlette.datastructures import FormData, UploadFile
 
@@ -34,7 +36,7 @@ def distinct_names(uploads: dict[str, UploadFile]) -> dict[str, str]:
 
 def fingerprint(upload: UploadFile) -> str:
     upload.file.seek(0)
-    return file_digest(upload.file, "sha256").hexdigest()  # type: ignore[arg-type]
+    return file_digest(cast(BufferedReader, upload.file), "sha256").hexdigest()
 
 
 def save(upload: UploadFile, target: Path) -> None:

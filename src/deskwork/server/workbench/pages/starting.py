@@ -3,6 +3,7 @@
 import re
 import secrets
 from datetime import UTC, datetime
+from functools import partial
 
 from fastapi import Response
 
@@ -58,6 +59,7 @@ async def start(visit: Visiting, name: str) -> Response:
             return used.setdefault(part, f"outputs/{run_id}/{UPLOADS}/{names[part]}")
 
         value = value_of(typed, flow.input_schema, stored)
-        await in_thread(lambda: [save(uploads[part], service.team._desk.root / path) for part, path in used.items()])
+        for part, path in used.items():
+            await in_thread(partial(save, uploads[part], service.team._desk.root / path))
     await service.submit(name, value, Order(run_id=run_id))
     return done(run_link(run_id))

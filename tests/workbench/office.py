@@ -1,0 +1,166 @@
+"""A served project for the workbench's tests: the report pack, a complaint desk, and a flow for each kind of review."""
+
+import json
+import re
+
+import httpx
+from endpoint import Endpoint
+from projects import write
+from services import eventually
+from serving import ADMIN, Server
+
+from deskwork.runs.scaffold import create_project
+
+ROLES = {
+    "vera": (["viewer"], []),
+    "sam": (["submitter"], []),
+    "ann": (["reviewer"], ["support-leads"]),
+    "bo": (["reviewer"], ["support-leads"]),
+    "fin": (["reviewer"], ["finance"]),
+}
+SALES = [
+    {"region": "East", "sales": 12000, "previous": 10000},
+    {"region": "West", "sales": 8000, "previous": 9000},
+    {"region": "North", "sales": 8000, "previous": 7000},
+]
+FILES = {
+    "agents/replier.yaml": """
+        title: Support writer
+        role: You write a shop's reply to a customer.
+        never: [Promise anything that is not in the input]
+        tools: [lookup_order]
+    """,
+    "agents/checker.yaml": "{title: Quality checker, role: You check a draft against its sources.}",
+    "tools/shop.py": '''
+        from deskwork import ToolContext, ToolError, tool
+
+        @tool(effect="read")
+        def lookup_order(order_id: str) -> dict:
+            """Fetch an order."""
+            return {"id": order_id, "item": "armchair", "total": 480.0}
+
+        @tool
+        def refund(order_id: str, amount: float) -> dict:
+            """Pay money back."""
+            return {"order_id": order_id, "amount": amount}
+
+        @tool(confirm=True)
+        def pay(amount: float) -> dict:
+            """Pay, with a person's leave."""
+            raise ConnectionError("the line dropped")
+
+        @tool(effect="read")
+        def flaky(context: ToolContext) -> str:
+            """Fails the first time in each run."""
+            if not context.output_dir.exists():
+                context.output_dir.mkdir(parents=True)
+                raise ToolError("the warehouse is closed")
+            return "open"
+    ''',
+    "flows/complaint.yaml": """
+        goal: Settle the complaint fairly and quickly.
+        input_schema:
+          type: object
+          properties: {order_id: {type: string}, message: {type: string, description: What the customer wrote.}}
+          required: [order_id, message]
+        assignee: support-leads
+        steps:
+          order: {tool: lookup_order, input: {order_id: "${{ input.order_id }}"}}
+          approval:
+            human: support-leads
+            task: Refund this order?
+            show: {message: "${{ input.message }}", order: "${{ steps.order }}"}
+            input: {order_id: "${{ steps.order.id }}", amount: "${{ steps.order.total }}"}
+            output_schema:
+              type: object
+              properties: {order_id: {type: string}, amount: {type: number, minimum: 0}}
+              required: [order_id, amount]
+          refund: {tool: refund, input: "${{ steps.approval }}"}
+          reply: {agent: replier, task: Say what was refunded., input: "${{ steps.refund }}", check: {facts: true}}
+        output: ${{ steps.reply }}
+    """,
+    "flows/summary.yaml": """
+        assignee: support-leads
+        steps:
+          summary:
+            agent: writer
+            input: ${{ input.rows }}
+            check: {facts: true, critic: checker, human: support-leads}
+        output: ${{ steps.summary }}
+    """,
+    "flows/ask.yaml": "steps: {ask: {human: support-leads, input: '${{ input.value }}'}}\noutput: ${{ steps.ask }}",
+    "flows/urgent.yaml": "deadline: {seconds: 7200, on_missed: reject}\nsteps: {ask: {human: finance, input: 1}}",
+    "flows/payment.yaml": "assignee: finance\nsteps: {pay: {tool: pay, input: {amount: 5}}}",
+    "flows/stock.yaml": "steps: {count: {tool: calculate, input: {expression: 1 + 1}}, stock: {tool: flaky, needs: [count]}}",
+    "flows/stuck.yaml": "steps: {stock: {tool: flaky, on_failure: review}}",
+    "flows/frugal.yaml": "budget: {calls: 0}\nsteps: {reply: {agent: writer, task: Say hello.}}",
+    "flows/sampled.yaml": """
+        spot_check: 1
+        assignee: support-leads
+        steps: {summary: {agent: writer, input: "${{ input.rows }}"}}
+        output: ${{ steps.summary }}
+    """,
+    "flows/deliver.yaml": """
+        steps:
+          write: {tool: write_file, for_each: "${{ input.files }}", input: "${{ item }}"}
+    """,
+    "flows/order.yaml": """
+        input_schema:
+          type: object
+          properties:
+            customer: {type: string}
+            amount: {type: number, exclusiveMinimum: 0}
+            day: {type: string, format: date}
+            gift: {type: boolean}
+            speed: {enum: [slow, fast], default: slow}
+            lines:
+              type: array
+              items: {$ref: "#/$defs/line"}
+          required: [customer, amount]
+          $defs:
+            line: {type: object, properties: {item: {type: string}, count: {type: integer}}, required: [item]}
+        steps: {double: {tool: calculate, input: {expression: "${{ input.amount }} * 2"}}}
+    """,
+}
+
+
+def task_input(body):
+    return re.search(r"<input>\n(.*?)\n</input>", body["messages"][1]["content"], re.DOTALL)[1]
+
+
+class Office:
+    def __init__(self, folder, port=0):
+        self.folder, self.model = folder, Endpoint()
+        create_project(folder, "report")
+        model = self.model.settings | {"price": {"input": 20, "output": 80}}
+        settings = {"models": {"default": model}, "limits": {"send_backs": 1}, "server": {"max_upload": 2_000_000}}
+        write(folder, FILES | {"deskwork.yaml": json.dumps(settings)})
+        self.server = Server(folder, port=port)
+        self.url = self.server.url
+        self.tokens = {"admin": ADMIN}
+        for name, (roles, assignees) in ROLES.items():
+            self.tokens[name] = self.server.token(name, *roles, assignees=assignees)
+
+    def restart(self):
+        self.server = Server(self.folder, port=self.server.port)
+
+    def close(self):
+        self.server.kill()
+        self.model.stop()
+
+    def run(self, flow, given=None, *replies, **order):
+        """The run, once it has ended or needs a person."""
+        self.model.script(*replies)
+        return self.server.settled(self.server.submit(flow, given, **order))
+
+    def review(self, flow, given=None, *replies, **order):
+        run_id = self.run(flow, given, *replies, **order)["run_id"]
+        eventually(lambda: self.server.get(run_id)["reviews"])
+        return self.server.get(run_id)["reviews"][0]
+
+    def client(self, name=None):
+        """What the workbench's own scripts send, signed in as this person."""
+        client = httpx.Client(base_url=self.url, headers={"X-Deskwork": "1"}, timeout=60, verify=False, trust_env=False)
+        if name:
+            client.post("/sign-in", data={"token": self.tokens[name]}).raise_for_status()
+        return client
