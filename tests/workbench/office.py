@@ -91,7 +91,11 @@ FILES = {
     "flows/ask.yaml": "steps: {ask: {human: support-leads, input: '${{ input.value }}'}}\noutput: ${{ steps.ask }}",
     "flows/urgent.yaml": "deadline: {seconds: 7200, on_missed: reject}\nsteps: {ask: {human: finance, input: 1}}",
     "flows/payment.yaml": "assignee: finance\nsteps: {pay: {tool: pay, input: {amount: 5}}}",
-    "flows/stock.yaml": "steps: {count: {tool: calculate, input: {expression: 1 + 1}}, stock: {tool: flaky, needs: [count]}}",
+    "flows/stock.yaml": """
+        steps:
+          count: {tool: calculate, input: {expression: 1 + 1}}
+          stock: {tool: flaky, needs: [count]}
+    """,
     "flows/stuck.yaml": "steps: {stock: {tool: flaky, on_failure: review}}",
     "flows/frugal.yaml": "budget: {calls: 0}\nsteps: {reply: {agent: writer, task: Say hello.}}",
     "flows/sampled.yaml": """

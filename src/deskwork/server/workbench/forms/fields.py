@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal
 
 from deskwork.server.workbench.words import label
@@ -36,6 +37,13 @@ class Field:
     children: list["Field"] = field(default_factory=list)
     new_item: "Field | None" = None
 
+    @property
+    def folded(self) -> list["Field"]:
+        """A long run of optional, empty fields at the end, which a form for starting a run tucks away."""
+        optional = takewhile(lambda child: not (child.required or child.text), reversed(self.children[1:]))
+        last = list(optional)[::-1]
+        return last if self.kind == "object" and len(last) > 3 else []
+
 
 def form_for(schema: dict[str, Any] | None, value: Any = ABSENT, *, takes_files: bool = False) -> Field:
     return _Maker(schema or {}, takes_files).field(None, "", schema or {}, value, True, 0)
@@ -67,7 +75,9 @@ class _Maker:
         made.required = required and "default" not in said and key is not None
         made.blank = "null" if value is None else "omit"
         if is_given and value is not None:
-            made.blank = "keep" if isinstance(value, str | list | dict) else "refuse" if required else "omit"
+            # With no schema, nothing says that later steps can do without it.
+            if_cleared: Blank = "refuse" if required or not schema else "omit"
+            made.blank = "keep" if isinstance(value, str | list | dict) else if_cleared
         if made.kind in ("object", "array") and depth >= MAX_DEPTH:
             made.kind = "any"
         if made.kind == "object":
@@ -84,10 +94,7 @@ class _Maker:
         is_closed = any(part.get("additionalProperties") is False for part in parts)
         keys = dict.fromkeys([*listed, *required, *(() if is_closed else value)])
         return [
-            self.field(key, key, listed.get(key, {}), value.get(key, ABSENT), key in required or not listed, depth)
-            if key in value
-            else self.field(key, key, listed.get(key, {}), ABSENT, key in required, depth)
-            for key in keys
+            self.field(key, key, listed.get(key, {}), value.get(key, ABSENT), key in required, depth) for key in keys
         ]
 
     def _add_items(self, made: Field, name: str, schema: Any, value: Any, depth: int) -> None:

@@ -134,7 +134,8 @@ draft:
    clean: no findings, same: Nothing changed.}
 
 form:
-  {required: required, choose: Choose…, not_set: Not set, add: Add another, remove: Remove this item, or_upload: or upload}
+  {required: required, choose: Choose…, not_set: Not set, add: Add another, remove: Remove this item, or_upload: or upload,
+   more: More options}
 mistake:
   required: Fill this in.
   number: Enter a number, such as 1,234.5.
@@ -160,7 +161,8 @@ start:
   empty: {title: There are no flows yet, text: "Add one to the project's flows folder, and start the server again."}
 batch:
   about: Each row becomes one run. A row that has been run before is never run again, so it is safe to upload a file twice.
-  columns: "Columns:"
+  columns: "It needs the columns"
+  other_columns: "It may have the columns"
   file: Spreadsheet (Excel, CSV or JSON Lines)
   budget: Limit the spending
   budget_help: For all rows together. When it is spent the rest wait, until you upload the file again with a higher limit.

@@ -125,7 +125,7 @@ figure:
 finding: {at: "位置：{place}"}
 draft: {number: "第 {n} 稿", against: "与第 {n} 稿对比", findings: "{n} 个问题", clean: 没有问题, same: 没有改动。}
 
-form: {required: 必填, choose: 请选择, not_set: 不设置, add: 添加一项, remove: 删除此项, or_upload: 或上传}
+form: {required: 必填, choose: 请选择, not_set: 不设置, add: 添加一项, remove: 删除此项, or_upload: 或上传, more: 更多选项}
 mistake:
   required: 请填写此项。
   number: 请输入数字，例如 1,234.5。
@@ -151,7 +151,8 @@ start:
   empty: {title: 还没有流程, text: 请在项目的 flows 文件夹中添加，然后重启服务器。}
 batch:
   about: 每一行对应一次运行。运行过的行不会再次运行，因此重复上传同一文件是安全的。
-  columns: 列名：
+  columns: 必需的列：
+  other_columns: 可选的列：
   file: 表格文件（Excel、CSV 或 JSON Lines）
   budget: 限制花费
   budget_help: 这是所有行合计的上限。用尽后其余各行会等待，调高上限并重新上传即可继续。

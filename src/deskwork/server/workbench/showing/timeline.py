@@ -19,8 +19,7 @@ class Track:
 
 
 def tracks(events: list[dict[str, Any]], until: str) -> dict[str, Track]:
-    moments = [*(datetime.fromisoformat(event["at"]).timestamp() for event in events)]
-    moments.append(datetime.fromisoformat(until).timestamp())
+    moments = [datetime.fromisoformat(at).timestamp() for at in [*(event["at"] for event in events), until]]
     scale = _scale(events, moments)
     found: defaultdict[str, Track] = defaultdict(Track)
     since: dict[str, tuple[str, int]] = {}
@@ -42,10 +41,12 @@ def tracks(events: list[dict[str, Any]], until: str) -> dict[str, Track]:
 
 
 def _scale(events: list[dict[str, Any]], moments: list[float]) -> list[float]:
-    gaps, status = [], "queued"
+    gaps, status, busy = [], "queued", set[str]()
     for event, (start, end) in zip(events, pairwise(moments), strict=True):
         status = event["status"] if event["type"] == "run" else status
-        gaps.append((max(end - start, 0), status == "running"))
+        if event["type"] == "step":
+            (busy.add if event["status"] in _SHOWN else busy.discard)(event["step"])
+        gaps.append((max(end - start, 0) if busy else 0, status == "running"))
     longest = _LONGEST_PAUSE * sum(gap for gap, is_working in gaps if is_working)
     positions = [0.0]
     for gap, is_working in gaps:

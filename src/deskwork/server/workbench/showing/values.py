@@ -76,7 +76,7 @@ def money(amount: float | None) -> str:
 def percent(share: float | None) -> str:
     if share is None:
         return NOTHING
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share if share in (0, 1) else min(max(share, 0.001), 0.999):.1%}".replace(".0%", "%")
 
 
 def size(length: int) -> str:

@@ -3,7 +3,8 @@ import { make, on } from "./page.js";
 
 export const rootOf = (form) => form.querySelector("[data-kind]");
 export const controlOf = (field) => field.querySelector("input, textarea, select");
-export const childrenOf = (field) => [...field.querySelectorAll(":scope > [data-kind], :scope > .item > [data-kind]")];
+export const childrenOf = (field) =>
+  [...field.querySelectorAll("[data-kind]")].filter((child) => child.parentElement.closest("[data-kind]") === field);
 
 export function addAnswers(form, data) {
   let files = 0;
