@@ -7,9 +7,9 @@ from sqlalchemy import Connection
 
 from deskwork.nodes.desk import Desk, Shift
 from deskwork.nodes.scheduling import provenance
-from deskwork.nodes.scheduling.expanding import expand, root_node
+from deskwork.nodes.scheduling.expanding import attach, first_children, further_children, root_node
 from deskwork.nodes.scheduling.preparing import gather, prepare
-from deskwork.nodes.scheduling.tree import Node
+from deskwork.nodes.scheduling.tree import Node, Offspring
 from deskwork.spec.expressions import ExpressionError, Skipped
 from deskwork.state.graph import Source
 from deskwork.store import journal, reviews, runs
@@ -45,15 +45,25 @@ def _node(shift: Shift, step: str) -> Node | None:
     while step:
         lineage.append(step)
         step = shift.records[step].parent or ""
-    for wanted in [*reversed(lineage), *([] if lineage else [None])]:
-        expand(node, shift, lambda record: shift.records.update({record.task_id: record}))
-        if wanted is None:
-            gather(node, shift)
-        elif child := next((child for child in node.children if child.id == wanted), None):
-            prepare(node := child, shift)
-        else:
+    if not lineage:
+        _child(node, None, shift)
+        gather(node, shift)
+    for wanted in reversed(lineage):
+        if (child := _child(node, wanted, shift)) is None:
             return None
+        prepare(node := child, shift)
     return node
+
+
+def _child(node: Node, wanted: str | None, shift: Shift) -> Node | None:
+    """Turns and new plans come a few at a time, each after those before have ended."""
+    new = first_children(node, shift)
+    while new.steps:
+        for child in attach(node, new, shift, lambda record: None):
+            if child.id == wanted:
+                return child
+        new = further_children(node) if all(child.id in shift.records for child in node.children) else Offspring()
+    return None
 
 
 def _basis(db: Connection, node: Node, shift: Shift) -> list[Source] | None:
@@ -66,4 +76,4 @@ def _basis(db: Connection, node: Node, shift: Shift) -> list[Source] | None:
     decisions = [review.decision for review in reviews.of_run(db, shift.run.id) if review.step == node.id]
     notes = [decision["note"] for decision in decisions if decision and decision["type"] == "retry"]
     results = [entry.result for entry in called if entry.status == "finished"]
-    return [*provenance.of_draft(node), *(("value", value) for value in (*results, *notes))]
+    return [*provenance.of_draft(node), *provenance.heard(node), *(("value", value) for value in (*results, *notes))]
