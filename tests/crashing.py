@@ -7,12 +7,12 @@ import threading
 from collections import Counter
 from contextlib import contextmanager, suppress
 
-import openai
 import psycopg
 from endpoint import completion, tool_call
 from sqlalchemy import inspect
 
 from deskwork import Agent, Flow, Team, ToolContext, tool
+from deskwork.models.transport import Transport
 from deskwork.store.backends import Postgres, Sqlite
 from deskwork.store.leases import LEASE
 
@@ -191,13 +191,12 @@ def live_until(folder, url, target=None, delay=0):
     fuse = Fuse(folder, target, delay)
     _watch_commits(Sqlite, fuse)
     _watch_commits(Postgres, fuse)
-    send = openai.DefaultAsyncHttpxClient.send
+    post = Transport.post
 
-    async def watched_send(client, request, **options):
-        messages = json.loads(request.content)["messages"]
-        response = await send(client, request, **options)
+    async def watched_post(transport, request):
+        reply, messages = await post(transport, request), request["messages"]
         fuse.reach(f"answered, but not stored: {messages[0]['content'][:10]} {len(messages)}")
-        return response
+        return reply
 
-    openai.DefaultAsyncHttpxClient.send = watched_send
+    Transport.post = watched_post
     see_through(shop(folder, url, fuse.reach), folder)

@@ -5,9 +5,7 @@ import threading
 from importlib import import_module
 from pathlib import Path
 
-import openai.types.chat
 from crashing import shop
-from endpoint import completion
 
 from deskwork.models.endpoint import connect
 
@@ -36,6 +34,5 @@ for name in (
 # Nothing is called or stored: this builds schemas, templates and graphs.
 shop(Path("unused"), "http://127.0.0.1/v1").graph("main")
 connect("http://127.0.0.1/v1", "unused", None)
-openai.types.chat.ChatCompletion.model_validate(completion("").body)
 gc.freeze()
 assert threading.active_count() == 1
