@@ -95,6 +95,7 @@ def finish(project):
 
 def test_a_disk_that_fills_at_any_point_gives_a_clear_error_and_the_run_resumes(project, tmp_path_factory):
     files = {str(path.relative_to(project)): path.read_text() for path in project.rglob("*.*")}
+    files["deskwork.yaml"] = "{models: {}, limits: {concurrency: 2}}"  # calls side by side share their commits
     made_when_full = set()
     for kilobytes in (4, *range(40, 1000, 20)):
         folder = write(tmp_path_factory.mktemp("full"), files)

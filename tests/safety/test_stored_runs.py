@@ -13,6 +13,7 @@ from alembic.migration import MigrationContext
 from services import free_port
 
 from deskwork import DeskworkError, tool
+from deskwork.store.migrations import migrate
 from deskwork.store.tables import metadata
 
 GATE = {"gate": {"human": "lead"}}
@@ -92,7 +93,10 @@ def test_text_with_a_nul_is_stored_and_resumes(make_team, database):
 def test_the_migrations_make_the_schema_that_the_code_uses(make_team, database):
     team = make_team(GATE)
     team.runs()
-    with team._desk.store.backend.transaction("read") as db:
+    with team._desk.store.backend.transaction("write") as db:
+        metadata.drop_all(db)  # a new database is made without the migrations
+        db.exec_driver_sql("DELETE FROM deskwork_version")
+        migrate(db)
         context = MigrationContext.configure(db, opts={"version_table": "deskwork_version"})
         assert compare_metadata(context, metadata) == []
 

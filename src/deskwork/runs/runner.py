@@ -46,6 +46,8 @@ class Runner:
         interrupted = run.holder is not None and (await self._graph.aget_state(config)).interrupts
         given: Any = Command(resume=LOOK_AGAIN) if interrupted else {"input": None}
         # The journal makes each call durable, so one checkpoint at each stop is enough.
-        async for event in self._graph.astream(given, config, stream_mode="custom", durability="exit"):
+        async for event in self._graph.astream(
+            given, config, stream_mode="custom" if on_event else [], durability="exit"
+        ):
             if on_event:
                 on_event(event)

@@ -29,6 +29,7 @@ _SQLITE_FIXES = {
 
 class Sqlite:
     writers = 1
+    group_size = 64
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
@@ -67,6 +68,8 @@ class Sqlite:
 
 class Postgres:
     writers = 4
+    group_size = 1
+    """Groups that locked several runs each could deadlock. The server groups its commits by itself."""
 
     def __init__(self, url: str) -> None:
         with needs_extra("postgres", "DESKWORK_DATABASE_URL"):

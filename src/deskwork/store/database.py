@@ -3,8 +3,9 @@
 import asyncio
 import sqlite3
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
@@ -14,9 +15,9 @@ from sqlalchemy.exc import DBAPIError
 from deskwork.errors import StorageError
 from deskwork.loop import shielded
 from deskwork.store.backends import Mode, Postgres, Sqlite
+from deskwork.store.groups import Groups
 from deskwork.store.leases import Leases
 from deskwork.store.migrations import bring_up_to_date
-from deskwork.store.tables import metadata
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -29,37 +30,43 @@ class Store:
     def __init__(self, folder: Path | None, url: str | None = None) -> None:
         self.folder = None if url else folder
         self.backend = Postgres(url) if url else Sqlite(folder)
-        self.leases = Leases(self.folder, lambda change: self._explained(lambda: self._transaction("write", change)))
+        self.leases = Leases(self.folder, lambda: self._transaction("write"))
         self.in_memory = not (folder or url)
         self._working = ThreadPoolExecutor(self.backend.writers, thread_name_prefix="deskwork-store")
         self._browsing = self._working if self.in_memory else ThreadPoolExecutor(3, thread_name_prefix="deskwork-view")
+        self._groups = Groups(self._working, self.backend.group_size, self._transaction, self._explained)
         self._ready = False
 
     async def read(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        return await self.on_thread(lambda: self._transaction("read", lambda db: query(db, *args, **kwargs)))
+        return await self._groups.do("read", lambda db: query(db, *args, **kwargs))
 
     async def browse(self, query: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """A read for a person or a caller. It neither waits for the work of runs nor holds that up."""
-        return await self._on(self._browsing, lambda: self._transaction("read", lambda db: query(db, *args, **kwargs)))
+
+        def look() -> T:
+            with self._transaction("read") as db:
+                return query(db, *args, **kwargs)
+
+        return await self._on(self._browsing, look)
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """One transaction, which survives the death of the process."""
-        return await self.on_thread(lambda: self._transaction("write", lambda db: change(db, *args, **kwargs)))
+        """All of the change or none of it. Once this returns, it survives the death of the process."""
+        return await self._groups.do("write", lambda db: change(db, *args, **kwargs))
 
     async def write_durably(self, change: Callable[[Connection], T]) -> T:
-        """One transaction, which also survives a power cut."""
-        return await self.on_thread(lambda: self._transaction("durable", change))
+        """A write that also survives a power cut."""
+        return await self._groups.do("durable", change)
 
     async def on_thread(self, work: Callable[[], T]) -> T:
         return await self._on(self._working, work)
 
     async def _on(self, threads: Executor, work: Callable[[], T]) -> T:
-        # Shielded: a result that has been paid for is stored even if its step is being cancelled.
-        return await shielded(asyncio.wrap_future(threads.submit(self._explained, work)))
+        return await shielded(asyncio.wrap_future(threads.submit(self._explained()(work))))
 
-    def _explained(self, work: Callable[[], T]) -> T:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
-            return work()
+            yield
         except (DBAPIError, sqlite3.Error, OSError) as error:
             cause = error.orig if isinstance(error, DBAPIError) else error
             raise StorageError(
@@ -67,17 +74,12 @@ class Store:
                 f"{self.backend.fix(cause)}, then resume the run",
             ) from error
 
-    def _transaction(self, mode: Mode, work: Callable[[Connection], T]) -> T:
-        if not self._ready:
-            self._prepare()
-        with self.backend.transaction(mode) as db:
-            return work(db)
-
-    def _prepare(self) -> None:
-        if self.in_memory:
-            with self.backend.transaction("write") as db:
-                metadata.create_all(db, checkfirst=False)
-        else:
-            with _migrating:
-                bring_up_to_date(self.backend)
-        self._ready = True
+    @contextmanager
+    def _transaction(self, mode: Mode) -> Iterator[Connection]:
+        with self._explained():
+            if not self._ready:
+                with _migrating:
+                    bring_up_to_date(self.backend)
+                self._ready = True
+            with self.backend.transaction(mode) as db:
+                yield db

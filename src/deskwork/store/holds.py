@@ -7,7 +7,6 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import TypeVar
-from uuid import uuid4
 
 from sqlalchemy import Connection, bindparam, select
 
@@ -21,6 +20,7 @@ T = TypeVar("T")
 _THE_RUN = runs.c.id == bindparam("run")
 _HOLDER = select(runs.c.holder, runs.c.status).where(_THE_RUN).with_for_update()
 _LEASE = select(runs.c.holder, runs.c.held_until.is_(None) | lapsed()).where(_THE_RUN).with_for_update()
+_TAKE = runs.update().where(_THE_RUN).values(holder=bindparam("token"), held_until=new_end(), job=None, wakes_at=None)
 _LET_GO = runs.update().where(_THE_RUN, runs.c.holder == bindparam("token")).values(held_until=None)
 
 
@@ -74,25 +74,29 @@ class Hold:
         row = db.execute(_LEASE, {"run": self.run_id}).first()
         if row is None or not (row[1] or self.store.leases.has_died(row.holder)):
             return False
-        taken = {"holder": self.token, "held_until": new_end(), "job": None, "wakes_at": None}
-        db.execute(runs.update().where(runs.c.id == self.run_id).values(taken))
+        self.store.leases.show_life(self.token)
+        db.execute(_TAKE, {"run": self.run_id, "token": self.token})
         return True
 
 
 @asynccontextmanager
 async def new_hold(store: Store, run_id: str) -> AsyncIterator[Hold]:
     """A hold that has yet to take its run. If it does, it keeps the run until the block ends."""
-    hold = Hold(store, run_id, uuid4().hex)
+    token = store.leases.keep(run_id)
+
+    def let_go(db: Connection) -> None:
+        store.leases.drop(token)
+        db.execute(_LET_GO, {"run": run_id, "token": token})
+
     try:
-        if not store.in_memory:
-            await store.on_thread(lambda: store.leases.keep(run_id, hold.token))
-        yield hold
+        yield Hold(store, run_id, token)
     finally:
         try:
             with suppress(StorageError):  # then the lease runs out by itself
-                await store.write(lambda db: db.execute(_LET_GO, {"run": run_id, "token": hold.token}))
+                await store.write(let_go)
         finally:
-            await store.on_thread(lambda: store.leases.drop(hold.token))
+            if token in store.leases.held:
+                await store.on_thread(lambda: store.leases.drop(token))
 
 
 @asynccontextmanager

@@ -1,12 +1,12 @@
 """How a process shows that it is still working on a run: a lease that it renews and, on SQLite, a file lock."""
 
+import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from functools import partial
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from secrets import token_hex
 
 from filelock import FileLock, Timeout
 from sqlalchemy import ColumnElement, Connection
@@ -29,53 +29,78 @@ def new_end() -> ColumnElement[float]:
 
 
 class Leases:
-    """Those of one process. A thread renews them, so a tool that blocks the event loop loses none."""
+    """Those of one process. A thread renews them, so a tool that blocks the event loop loses none.
 
-    def __init__(self, folder: Path | None, write: Callable[[Callable[[Connection], Any]], Any]) -> None:
+    On SQLite one file lock stands for them all. It is taken and tested only inside writes, which take turns.
+    """
+
+    def __init__(self, folder: Path | None, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
         self._folder = folder
-        self._write = write
-        self._held: dict[str, tuple[str, ExitStack]] = {}
+        self._transaction = transaction
+        self._name = token_hex(6)
+        self.held: dict[str, str] = {}
+        """Runs' ids by token."""
+        self._file_lock: FileLock | None = None
         self._changing = threading.Lock()
         self._renewing = False
 
-    def keep(self, run_id: str, token: str) -> None:
-        locks = ExitStack()
-        if self._folder:
-            locks.enter_context(self._file_lock(self._folder, token))
+    def keep(self, run_id: str) -> str:
+        """A new token, whose lease is renewed until it is dropped."""
+        token = f"{self._name}-{os.getpid()}.{token_hex(6)}"  # a forked process has the same name
         with self._changing:
-            self._held[token] = run_id, locks
+            self.held[token] = run_id
             if not self._renewing:
                 self._renewing = True
                 threading.Thread(target=self._renew_while_held, name="deskwork-leases", daemon=True).start()
+        return token
+
+    def show_life(self, token: str) -> None:
+        with self._changing:
+            if self._folder and not self._file_lock:
+                self._file_lock = _locked(self._folder, token)
 
     def drop(self, token: str) -> None:
         with self._changing:
-            _, locks = self._held.pop(token, (None, ExitStack()))
-        locks.close()
+            self.held.pop(token, None)
+            if self._file_lock and not self.held:
+                lock, self._file_lock = self._file_lock, None
+                _remove(lock)
 
     def has_died(self, token: str) -> bool:
         """The system drops a file lock the moment that its process dies, so there is no lease to wait out."""
         if self._folder is None:
             return False
+        if token.startswith(f"{self._name}-{os.getpid()}."):
+            return token not in self.held
         try:
-            with self._file_lock(self._folder, token):
-                return True
+            _remove(_locked(self._folder, token))
         except Timeout:
             return False
-
-    def _file_lock(self, folder: Path, token: str) -> FileLock:
-        return FileLock(folder / "holds" / token, blocking=False, thread_local=False)
+        return True
 
     def _renew_while_held(self) -> None:
         while True:
             time.sleep(RENEW_EVERY)
             with self._changing:
-                held = {token: run_id for token, (run_id, _) in self._held.items()}
+                held = self.held.copy()
                 if not held:
                     self._renewing = False
                     return
-            with suppress(StorageError):  # the work on the run meets the same error, and reports it
-                self._write(partial(_renew, held=held))
+            # After an error, the work on the run meets the same one, and reports it.
+            with suppress(StorageError), self._transaction() as db:
+                _renew(db, held)
+
+
+def _locked(folder: Path, token: str) -> FileLock:
+    lock = FileLock(folder / "holds" / token.partition(".")[0], blocking=False, thread_local=False)
+    lock.acquire()
+    return lock
+
+
+def _remove(lock: FileLock) -> None:
+    lock.release()
+    with suppress(OSError):
+        Path(lock.lock_file).unlink()
 
 
 def _renew(db: Connection, held: dict[str, str]) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, bindparam, select
 
 from deskwork.errors import NotFound
 from deskwork.spec.flow import Deadline
@@ -47,6 +47,9 @@ class ReviewRecord:
 
 
 RECORD = select(*(reviews.c[part.name] for part in fields(ReviewRecord)))
+_OLDEST_FIRST = RECORD.order_by(reviews.c.opened_at, reviews.c.id)
+_OF_RUN = _OLDEST_FIRST.where(reviews.c.run_id == bindparam("run"))
+_OF_RUN_IN_STATUS = _OF_RUN.where(reviews.c.status == bindparam("wanted"))
 
 
 def review_id(run_id: str, key: str) -> str:
@@ -109,7 +112,8 @@ def get(db: Connection, name: str) -> ReviewRecord:
 
 
 def of_run(db: Connection, run_id: str, status: str | None = None) -> list[ReviewRecord]:
-    return where(db, reviews.c.run_id == run_id, *([reviews.c.status == status] if status else []))
+    rows = db.execute(_OF_RUN_IN_STATUS if status else _OF_RUN, {"run": run_id, "wanted": status}).all()
+    return [ReviewRecord(*row) for row in rows]
 
 
 def all_open(db: Connection) -> list[ReviewRecord]:
@@ -117,8 +121,7 @@ def all_open(db: Connection) -> list[ReviewRecord]:
 
 
 def where(db: Connection, *conditions: ColumnElement[bool]) -> list[ReviewRecord]:
-    rows = db.execute(RECORD.where(*conditions).order_by(reviews.c.opened_at, reviews.c.id))
-    return [ReviewRecord(**row._mapping) for row in rows]
+    return [ReviewRecord(*row) for row in db.execute(_OLDEST_FIRST.where(*conditions))]
 
 
 class Decisions:

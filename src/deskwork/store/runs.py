@@ -65,6 +65,12 @@ _LOCKED = _RECORD.with_for_update()
 _DEFINITION = select(runs.c.definition).where(runs.c.id == bindparam("run"))
 _PRUNED = select(pruned).where(pruned.c.id == bindparam("run"))
 _UPDATE = runs.update().where(runs.c.id == bindparam("run"))
+_CLOSE_REVIEWS = (
+    reviews.update().where(reviews.c.run_id == bindparam("run"), reviews.c.status == "open").values(status="closed")
+)
+_STEPS = select(steps.c.id, steps.c.record).where(steps.c.run_id == bindparam("run")).order_by(steps.c.place)
+_ADD_STEP = steps.insert()
+_UPDATE_STEP = steps.update().where(steps.c.run_id == bindparam("run"), steps.c.id == bindparam("step"))
 
 
 def create(db: Connection, run: RunRecord, definition: dict[str, Any]) -> RunRecord:
@@ -99,7 +105,7 @@ def was_pruned(db: Connection, run_id: str) -> bool:
 def find(db: Connection, run_id: str, *, lock: bool = False) -> RunRecord | None:
     """Whoever changes a run or its reviews locks the run first."""
     row = db.execute(_LOCKED if lock else _RECORD, {"run": run_id}).first()
-    return RunRecord(**row._mapping) if row else None
+    return RunRecord(*row) if row else None
 
 
 def get(db: Connection, run_id: str, *, lock: bool = False) -> RunRecord:
@@ -124,9 +130,7 @@ def set_status(db: Connection, run_id: str, status: RunStatus, output: Any = Non
     update(db, run_id, status=status, output=output, error=error, ended_at=ended_at, to_wrap_up=bool(ended_at) or None)
     events.add(db, run_id, {"type": "run", "status": status} | ({"error": error} if error else {}))
     if ended_at:
-        db.execute(
-            reviews.update().where(reviews.c.run_id == run_id, reviews.c.status == "open").values(status="closed")
-        )
+        db.execute(_CLOSE_REVIEWS, {"run": run_id})
 
 
 def cancel(db: Connection, run_id: str, by: str | None) -> None:
@@ -147,17 +151,13 @@ def reopen(db: Connection, run_id: str, by: str | None) -> None:
 
 
 def read_steps(db: Connection, run_id: str) -> dict[str, StepRecord]:
-    rows = db.execute(select(steps.c.id, steps.c.record).where(steps.c.run_id == run_id).order_by(steps.c.place))
-    return {row.id: StepRecord.model_validate(row.record) for row in rows}
+    return {name: StepRecord.model_validate(record) for name, record in db.execute(_STEPS, {"run": run_id}).all()}
 
 
 def add_steps(db: Connection, run_id: str, records: Iterable[tuple[int, dict[str, Any]]]) -> None:
     rows = [{"run_id": run_id, "id": record["task_id"], "place": place, "record": record} for place, record in records]
     if rows:
-        db.execute(steps.insert(), rows)
-
-
-_UPDATE_STEP = steps.update().where(steps.c.run_id == bindparam("run"), steps.c.id == bindparam("step"))
+        db.execute(_ADD_STEP, rows)
 
 
 def update_steps(db: Connection, run_id: str, records: Iterable[dict[str, Any]]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from deskwork.store.sql import insert_new
 from deskwork.store.tables import spending
@@ -18,18 +18,25 @@ class Amount(NamedTuple):
         return Amount(self.calls - other.calls, self.tokens - other.tokens, self.cost - other.cost)
 
 
+_THE_ACCOUNT = spending.c.account == bindparam("key")
+_SPENT = select(*(spending.c[name] for name in Amount._fields)).where(_THE_ACCOUNT).with_for_update()
+_CHARGE = (
+    spending.update()
+    .where(_THE_ACCOUNT)
+    .values({name: spending.c[name] + bindparam(f"more_{name}") for name in Amount._fields})
+)
+
+
 def spent(db: Connection, account: str) -> Amount:
     """Opens the account if need be, and locks it until the transaction ends."""
-    columns = spending.c
-    query = select(columns.calls, columns.tokens, columns.cost).where(columns.account == account).with_for_update()
-    if (row := db.execute(query).first()) is None:
+    if (row := db.execute(_SPENT, {"key": account}).first()) is None:
         insert_new(db, spending, {"account": account, **Amount()._asdict()})
-        row = db.execute(query).one()
+        row = db.execute(_SPENT, {"key": account}).one()
     return Amount(*row)
 
 
 def charge(db: Connection, accounts: Iterable[str], amount: Amount) -> None:
-    added = {name: spending.c[name] + value for name, value in amount._asdict().items()}
+    added = {f"more_{name}": value for name, value in amount._asdict().items()}
     for account in accounts:
-        if db.execute(spending.update().where(spending.c.account == account).values(added)).rowcount == 0:
+        if db.execute(_CHARGE, {"key": account, **added}).rowcount == 0:
             insert_new(db, spending, {"account": account, **amount._asdict()})

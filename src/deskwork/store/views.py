@@ -4,19 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from deskwork.state.graph import StepRecord
 from deskwork.state.run import ENDED, Envelope, Run, Usage
 from deskwork.store import journal, reviews, runs, tables
 
-_USAGE = [func.coalesce(func.sum(tables.journal.c[name]), 0).label(name) for name in Usage.model_fields]
+_SUMS = [func.coalesce(func.sum(tables.journal.c[name]), 0).label(name) for name in Usage.model_fields]
+_USAGE = select(*_SUMS).where(tables.journal.c.run_id == bindparam("run"))
 
 
 def run(db: Connection, run_id: str) -> Run:
     record = runs.get(db, run_id)
     steps = {step.task_id: _envelope(step, record) for step in _in_tree_order(runs.read_steps(db, run_id))}
-    usage = db.execute(select(*_USAGE).where(tables.journal.c.run_id == run_id)).one()
+    usage = db.execute(_USAGE, {"run": run_id}).one()
     return Run.model_validate(
         vars(record)
         | {"run_id": run_id, "steps": steps, "replay_of": record.options.get("replay_of")}
