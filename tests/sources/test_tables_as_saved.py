@@ -218,6 +218,22 @@ def test_the_last_row_of_a_long_file_counts_like_the_first(saved, last, count, t
 
 
 @pytest.mark.parametrize(
+    ("last", "kinds", "row"),
+    [
+        ("2024-01-02,7,true", ["date", "integer", "boolean"], ["2024-01-02", 7, True]),
+        ("2024-01-02,,FALSE", ["date", "integer", "boolean"], ["2024-01-02", None, False]),
+        ("2024-02-30,7,true", ["text", "integer", "boolean"], ["2024-02-30", 7, True]),
+        ("2024-01-02 09:30,7.5,true", ["datetime", "number", "boolean"], ["2024-01-02T09:30:00", 7.5, True]),
+        ("2024-01-02,007,true", ["date", "text", "boolean"], ["2024-01-02", "007", True]),
+        ("2024-01-02;7,,true", ["text", "integer", "boolean"], ["2024-01-02;7", None, True]),
+    ],
+)
+def test_a_late_cell_of_a_long_file_decides_its_columns_type(saved, last, kinds, row):
+    table = saved("day,count,paid\n" + "2024-01-01,1,true\n" * 5000 + last)
+    assert (list(table.columns.values()), list(table.query("FROM data OFFSET 5000")[0].values())) == (kinds, row)
+
+
+@pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("t.csv", "", "the file is empty"),

@@ -1,4 +1,4 @@
-"""`read_table`: from a file to typed columns. A large file that is already clean is read where it lies."""
+"""`read_table`: from a file to typed columns. A large file that is already clean is left to DuckDB."""
 
 import csv
 import re
@@ -63,7 +63,7 @@ def _read(path: Path, _version: object, sheet: str | None, date_order: str | Non
         if path.suffix.lower() == ".parquet":
             return _parquet(path)
         grid = read_grid(path, sheet)
-        return _in_place(grid, date_order, decimal) or _cleaned(grid, date_order, decimal)
+        return _already_clean(grid, date_order, decimal) or _cleaned(grid, date_order, decimal)
 
 
 def _whole_rows(grid: Grid) -> Iterator[Row]:
@@ -98,8 +98,11 @@ def _is_empty(column: Column) -> bool:
     return not (column.words or column.booleans or column.marks.count or column.orders.count)
 
 
-def _in_place(grid: Grid, date_order: str | None, decimal: str | None) -> Table | None:
-    """Guesses the types from the first rows, and has DuckDB confirm them on all. None if anything needs cleaning."""
+def _already_clean(grid: Grid, date_order: str | None, decimal: str | None) -> Table | None:
+    """Guesses the types from the first rows. DuckDB confirms them on all, as it makes a copy that is quick to query.
+
+    None if anything needs cleaning.
+    """
     import duckdb
 
     source = grid.source
@@ -114,33 +117,44 @@ def _in_place(grid: Grid, date_order: str | None, decimal: str | None) -> Table 
     if not typed or any(_is_empty(column) or column.day_numbers for column in columns):
         return None
     raw = _read_csv(grid.path, dict.fromkeys(grid.names, "VARCHAR"), source.separator, f"skip = {grid.first_line - 1}")
+    folder = TemporaryDirectory(prefix="deskwork-")
+    copy = Path(folder.name, "table.parquet")
+    stored = f"FROM read_parquet({literal(copy)}, hive_partitioning = false)"
+    # These are copied as they are: decimal places are known only at the end, and a query trims what it reads.
+    later = [column for column in columns if column.type in ("number", "text")]
     numbers = [column for column in typed if column.type == "number"]
     longest = "".join(f", max(strlen({n}) - instr({n} || '.', '.'))" for n in _names(numbers))
+    checked_rows = f"FROM raw WHERE if({_needs_cleaning(columns)}, error('it needs cleaning'), true)"
     try:
-        with connect({"raw": Scan(grid.path, f"FROM {raw}")}) as database:
-            check = f"SELECT count(*), bool_or({_needs_cleaning(columns)}){longest} FROM raw"
-            count, unclean, *most_places = database.execute(check).fetchall()[0]
+        with connect({"raw": Scan(grid.path, f"FROM {raw}")}, writing=copy) as database:
+            copied = _select([column for column in columns if column not in later], checked_rows)
+            database.execute(f"COPY ({copied}) TO {literal(copy)} (compression uncompressed)")
+            count, *most_places = database.execute(f"SELECT count(*){longest} {stored}").fetchall()[0]
     except duckdb.Error:
-        return None
-    if unclean:
         return None
     for column, places in zip(numbers, most_places, strict=True):
         column.places["."] = max(places, 1)
     settle(typed, grid, date_order, decimal)
     if any(column.marks.chosen == "," for column in typed):
         return None
-    cells = ", ".join(f"{_typed(column)} AS {quoted(column.name)}" for column in columns)
-    return _table(grid, columns, count, Scan(grid.path, f"SELECT {cells} FROM {raw}"))
+    return _table(grid, columns, count, Scan(copy, _select(later, stored), folder))
+
+
+def _select(to_type: list[Column], source: str) -> str:
+    cells = ", ".join(f"{_typed(column)} AS {quoted(column.name)}" for column in to_type)
+    return f"SELECT * REPLACE ({cells}) {source}" if to_type else source
 
 
 def _needs_cleaning(columns: list[Column]) -> str:
     typed = [column for column in columns if column.type != "text"]
     texts = _names([column for column in columns if column.type == "text"])
-    faults = [f"coalesce({', '.join(_names(typed))}) IS NULL"]
-    for column, name in zip(typed, _names(typed), strict=True):
-        faults.append(f"NOT regexp_full_match({name}, {literal(_CLEAN[column.type])})")
-        if column.orders.count:
-            faults.append(f"({name} IS NOT NULL AND try_cast({name} AS TIMESTAMP) IS NULL)")
+    # One match for a whole row takes a third of the time of one for each cell.
+    cells = ", ';', ".join(_names(typed))
+    pattern = ";".join(f"({_CLEAN[column.type]})?" for column in typed)
+    faults = [
+        f"coalesce({', '.join(_names(typed))}) IS NULL",
+        f"NOT regexp_full_match(concat({cells}), {literal(pattern)})",
+    ]
     if texts:
         labelled = " OR ".join(f"regexp_full_match(trim({name}), {literal('(?i)' + TOTAL_LABEL)})" for name in texts)
         dated = _names([column for column in typed if column.orders.count]) or ["NULL"]

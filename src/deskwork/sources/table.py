@@ -27,7 +27,7 @@ class Scan:
     file: Path
     sql: str
     folder: TemporaryDirectory[str] | None = None
-    """Holds a cleaned copy of the file for as long as the table is in use."""
+    """Holds a cleaned or typed copy of the file for as long as the table is in use."""
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,11 @@ def literal(text: str | Path) -> str:
 
 
 @contextmanager
-def connect(scans: Mapping[str, Scan]) -> Iterator["DuckDBPyConnection"]:
+def connect(scans: Mapping[str, Scan], writing: Path | None = None) -> Iterator["DuckDBPyConnection"]:
     """A database in which each scan is a view, and no other file, extension or setting can be reached."""
     import duckdb
 
+    files = [scan.file for scan in scans.values()] + ([writing] if writing else [])
     with TemporaryDirectory(prefix="deskwork-") as spill:
         settings: dict[str, Any] = {
             "autoinstall_known_extensions": False,
@@ -71,7 +72,7 @@ def connect(scans: Mapping[str, Scan]) -> Iterator["DuckDBPyConnection"]:
         }
         with duckdb.connect(config=settings) as database:
             database.execute(
-                f"SET allowed_paths = [{', '.join(literal(scan.file) for scan in scans.values())}];"
+                f"SET allowed_paths = [{', '.join(map(literal, files))}];"
                 "SET enable_progress_bar = false; SET TimeZone = 'UTC'; SET max_temp_directory_size = '20GB';"
                 "SET enable_external_access = false; SET lock_configuration = true"
             )
