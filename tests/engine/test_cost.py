@@ -212,6 +212,15 @@ def test_a_stronger_model_takes_over_after_a_send_back(make_team, model):
     assert large.requests[0]["later"][0] == "Bad."
 
 
+def test_a_stronger_model_does_not_rely_on_the_cheap_models_summary(make_team, model):
+    large = ScriptedModel().script("East sold 12,400 units.", "East sold 12,400 units.")
+    agents = {"writer": {"role": "You write.", "stronger_model": "large"}}
+    step = {"agent": "writer", "input": LONG, "summarise": {"over": 100}, "check": {"facts": True}}
+    model.script("Little happened.", "East sold 99,000 units.")
+    assert make_team({"tell": step}, agents=agents, models={"large": large}).run("main").status == "succeeded"
+    assert "(Summary) East sold 12,400 units." in large.requests[1]["user"]
+
+
 @pytest.mark.parametrize(
     ("agent", "step"), [({"stronger_model": "other"}, {}), ({}, {"summarise": {"over": 100, "model": "other"}})]
 )

@@ -8,6 +8,8 @@ from projects import write
 
 from deskwork.evals.rehearsing import rehearse
 from deskwork.evals.samples import Sample
+from deskwork.state.reviews import question
+from deskwork.store import reviews
 
 INTENT = {"type": "object", "properties": {"intent": {"enum": ["refund", "delivery"]}}, "required": ["intent"]}
 TEXT = {"type": "object", "properties": {"text": {"type": "string"}}}
@@ -138,6 +140,16 @@ def test_rejected_work_is_no_case(make_team, model, on_reject):
     model.script(REFUND)
     team.resume(team.run("main", {"text": "lost box"}).run_id, {"type": "reject"})
     assert team.memory.search(("cases",)) == []
+
+
+@pytest.mark.parametrize(("decision", "left"), [("approve", ["cache", "cases"]), ("reject", [])])
+async def test_a_rejected_spot_check_takes_the_runs_work_out_of_memory(make_team, model, decision, left):
+    team = make_team({"sort": SORT | {"cache": 60}}, agents=TRIAGE)
+    model.script(REFUND)
+    run = await team.arun("main", {"text": "lost box"})
+    await team._desk.store.write(reviews.ask, run.run_id, "", question("", "spot_check", "Right?", run.output), None)
+    await team.aresume(run.run_id, {"type": decision})
+    assert [namespace[0] for namespace in await team.memory.alist_namespaces()] == left
 
 
 async def test_a_rehearsal_reads_memory_and_adds_nothing(make_team, model, tmp_path):

@@ -6,11 +6,14 @@ from pathlib import Path
 import pytest
 from endpoint import Raw
 from forks import command
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
 from langgraph.store.memory import InMemoryStore
 from projects import write
 from services import free_port
 
 from deskwork import Team
+from deskwork.memory.keywords import Keywords
 
 POLICY = """
     # Returns
@@ -65,7 +68,7 @@ def test_a_folder_that_cannot_be_searched_says_why(make_team, tmp_path, files, c
 
 
 def test_the_local_model_finds_by_meaning_across_languages(make_team, tmp_path):
-    write(tmp_path / "knowledge", {"policy.md": POLICY})
+    write(tmp_path / "knowledge", {"policy.md": POLICY, "noise.txt": "q;" * 450})
     team = make_team(SEARCH, embeddings=True)
     assert sources(team, "周末可以打电话吗") == ["knowledge/policy.md, Opening hours"]
     assert sources(team, "Who pays shipping for faulty products?") == ["knowledge/policy.md, Returns > 运费"]
@@ -171,3 +174,22 @@ def test_the_documented_project_is_listed_searched_and_forgotten(tmp_path, model
     assert left["value"]["fields"] == {"customer": "ann"}
     assert memory("forget", left["id"]) == {"forgotten": 1}
     assert team.memory.search(("entity",)) == []
+
+
+WORDS = st.sampled_from(
+    ["tea", "TEA", "ｔｅａ", "eat", "cups", "cup", "17", "71", "naïve", "退款", "快递", "😀", "a" * 70]
+)
+
+
+@seed(1)
+@settings(max_examples=60, deadline=None, database=None)
+@given(batches=st.lists(st.lists(st.lists(WORDS, max_size=4), max_size=4), max_size=6), query=WORDS)
+def test_a_word_is_found_in_exactly_the_texts_that_have_it(batches, query):
+    def folded(word):
+        return {"TEA": "tea", "ｔｅａ": "tea", "cups": "cup"}.get(word, word)
+
+    keywords = Keywords()
+    for batch in batches:
+        keywords.add([", ".join(words) for words in batch])
+    expected = [query != "😀" and folded(query) in map(folded, words) for batch in batches for words in batch]
+    assert (keywords.scores(query) > 0).tolist() == expected

@@ -1,6 +1,8 @@
 """Labelled cases that a project brings with it, in cases/AGENT.csv and the like."""
 
+import json
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,9 @@ def cases(agent: Agent, file: Path) -> Iterator[tuple[dict[str, Any], str]]:
     answers = (agent.output_schema or {}).get("properties", {})
     whole = {"input": agent.input_schema or {}, "output": agent.output_schema or {}}
     columns = whole | (agent.input_schema or {}).get("properties", {}) | answers
+    # A file often has the label alone, without the reasons that the agent also gives.
+    schema = {key: part for key, part in (agent.output_schema or {}).items() if key != "required"}
+    misfits = cache(lambda output: misfit(json.loads(output), schema))
     for number, row in enumerate(read_rows(file, {"properties": columns}), 1):
         if isinstance(row, InputError):
             raise row
@@ -28,7 +33,7 @@ def cases(agent: Agent, file: Path) -> Iterator[tuple[dict[str, Any], str]]:
             output = {key: row[key] for key in answers if key in row}
             rest = {key: part for key, part in row.items() if key not in answers}
         given = only_named_fields(rest["input"] if _is_whole(rest, agent) else rest, agent.input_schema)
-        if fault := _fault(given, output, agent):
+        if fault := _fault(given, output, misfits(json.dumps(output))):
             wanted = ", ".join(answers) or "output"
             fix = f"give it the agent's input, and the answer under {wanted}; it has {', '.join(row) or 'nothing'}"
             raise InputError(f"case {number} ({brief(row, 60)}) {fault}", fix, file=file)
@@ -39,12 +44,9 @@ def _is_whole(rest: dict[str, Any], agent: Agent) -> bool:
     return "input" in rest and "input" not in (agent.input_schema or {}).get("properties", {})
 
 
-def _fault(given: Any, output: Any, agent: Agent) -> str | None:
+def _fault(given: Any, output: Any, fault: str | None) -> str | None:
     if output == {}:
         return "has no answer"
     if not words_in(given):
         return "has no input"
-    # A file often has the label alone, without the reasons that the agent also gives.
-    schema = {key: part for key, part in (agent.output_schema or {}).items() if key != "required"}
-    fault = misfit(output, schema)
-    return fault and f"does not fit the output_schema of {agent.name}: {fault}"
+    return fault and f"does not fit the agent's output_schema: {fault}"

@@ -17,10 +17,14 @@ def _namespace(agent: str, standing: Standing) -> Namespace:
 
 
 def keeping(agent: str, task: str | None, given: Any, output: Any, standing: Standing, run_id: str) -> list[Keeping]:
-    key = digest([task, given])
     value = {"task": task, "input": given, "output": output, "standing": standing, "run": run_id}
-    kept = Keeping(_namespace(agent, standing), key, value, words_in(given) or task)
-    return [kept] if standing == "accepted" else [kept, Keeping(_namespace(agent, "accepted"), key, None)]
+    kept = Keeping(_namespace(agent, standing), digest([task, given]), value, words_in(given) or task)
+    return [kept] if standing == "accepted" else [kept, withdrawing(agent, task, given)]
+
+
+def withdrawing(agent: str, task: str | None, given: Any) -> Keeping:
+    """Removes the agent's own case for this input."""
+    return Keeping(_namespace(agent, "accepted"), digest([task, given]), None)
 
 
 async def nearest(memory: Memory, agent: Agent, task: str | None, given: Any) -> list[dict[str, Any]]:

@@ -16,7 +16,7 @@ from deskwork.store import memories
 from deskwork.store.database import Store
 from deskwork.store.memories import Kept, Namespace, Searchable
 
-PAGE = 10_000
+PAGE = 5000
 KEYWORD_WEIGHT = 0.5
 """Beside a cosine's weight of 1."""
 
@@ -78,11 +78,11 @@ class Index:
         embedder, vectors = self._meanings.name, {}
         for place, (row_id, text, made_by, vector) in enumerate(rows, len(self._ids)):
             self._ids.append(row_id)
-            self._keywords.add(text)
             if embedder and made_by == embedder:
                 vectors[place] = np.frombuffer(vector, "<f2")
             elif embedder:
                 self._unembedded[place] = text
+        self._keywords.add([text for _, text, _, _ in rows])
         self._set(vectors)
 
     def _set(self, vectors: dict[int, NDArray[Any]]) -> None:

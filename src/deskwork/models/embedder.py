@@ -6,22 +6,21 @@ import time
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from unicodedata import normalize
+from typing import Any
 from urllib.parse import SplitResult, urlsplit
 
 import httpx
 
 from deskwork.errors import DeskworkError
-from deskwork.models.embedded import serve
+from deskwork.models.embedded import EMBEDDED_TOKENS, serve
 from deskwork.spec.settings import EMBEDDING_MODEL, Embeddings
 from deskwork.state.plain import brief
 from deskwork.state.secrets import Secrets
 
 AT_ONCE = 10
 """Texts in one request. DashScope takes no more."""
-LONGEST_LOCAL = 500
-"""Characters. Each is at most one token, and the local model reads 512."""
-LONGEST_HOSTED = 2000
+LONGEST = 2000
+"""Characters of a text that are embedded."""
 TIMEOUT = httpx.Timeout(120, connect=8)
 REST = 60
 """Seconds for which it is left alone after a failure."""
@@ -56,22 +55,27 @@ class Embedder:
 
     def ask(self, texts: Sequence[str]) -> list[list[float]]:
         try:
-            return self._post(texts)
+            return self._embed(texts)
         except (DeskworkError, httpx.HTTPError, LookupError, TypeError, ValueError) as error:
             cause = brief(Secrets(filter(None, [self._settings.api_key_env])).scrub(str(error)), 400)
             raise DeskworkError(f"the embedding model {self.name} failed: {cause}") from None
 
-    def _post(self, texts: Sequence[str]) -> list[list[float]]:
+    def _embed(self, texts: Sequence[str]) -> list[list[float]]:
         address, key = self._reach()
-        longest = LONGEST_LOCAL if self._settings.local else LONGEST_HOSTED
-        reply = self._client.post(
-            address._replace(path=f"{address.path.rstrip('/')}/embeddings").geturl(),
-            json={"model": self.name, "input": [normalize("NFKC", text)[:longest].strip() or "-" for text in texts]},
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-        )
-        if reply.is_error:
-            raise DeskworkError(f"HTTP {reply.status_code}: {reply.text}")
-        vectors = [row["embedding"] for row in sorted(reply.json()["data"], key=lambda row: row.get("index", 0))]
+
+        def post(path: str, **body: Any) -> Any:
+            headers = {"Authorization": f"Bearer {key}"} if key else {}
+            reply = self._client.post(address._replace(path=path).geturl(), json=body, headers=headers)
+            if reply.is_error:
+                raise DeskworkError(f"HTTP {reply.status_code}: {reply.text}")
+            return reply.json()
+
+        given = [text[:LONGEST].encode(errors="replace").decode().strip() or "-" for text in texts]
+        if self._settings.local:  # it refuses a text that is too long, so each is cut before its closing token
+            tokens = (post("/tokenize", content=text, add_special=True)["tokens"] for text in given)
+            given = [whole[:-1][: EMBEDDED_TOKENS - 2] + whole[-1:] for whole in tokens]
+        rows = post(f"{address.path.rstrip('/')}/embeddings", model=self.name, input=given)["data"]
+        vectors = [row["embedding"] for row in sorted(rows, key=lambda row: row.get("index", 0))]
         if len(vectors) != len(texts) or len(set(map(len, vectors))) != 1:
             raise DeskworkError("its reply does not hold one vector for each text")
         return [list(map(float, vector)) for vector in vectors]

@@ -7,10 +7,11 @@ from sqlalchemy import Connection
 
 from deskwork.errors import AlreadyDecided, DecisionError, InputError, nearest
 from deskwork.nodes.desk import Desk
+from deskwork.nodes.scheduling import remembering
 from deskwork.spec.schemas import misfit
 from deskwork.state.plain import brief, plain
 from deskwork.state.reviews import Decision, DecisionType
-from deskwork.store import reviews, runs
+from deskwork.store import memories, reviews, runs
 from deskwork.store.reviews import ReviewRecord
 
 _KEYS = ("type", "value", "note", "review")
@@ -38,6 +39,8 @@ def decide(
         if remote:
             decision["remote"] = True
     reviews.decide(db, run, review, decision)
+    if review.question["reason"] == "spot_check" and decision["type"] == "reject":
+        memories.put(db, list(remembering.withdrawn(runs.read_steps(db, run_id))))
 
 
 def _well_formed(given: Any) -> dict[str, Any]:

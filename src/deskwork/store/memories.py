@@ -1,6 +1,6 @@
 """The rows of memory and of the cache, by namespace and key. A row is never changed: a new one takes its place."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Any
@@ -74,18 +74,18 @@ def put(db: Connection, keepings: Sequence[Keeping]) -> None:
             replaced = memories.delete().where(memories.c.namespace == place, memories.c.key.in_(keys))
             rows = db.execute(replaced.returning(memories.c.key, memories.c.created_at))
             created |= {(place, row.key): row.created_at for row in rows}
-    new = [
+    new = (
         {"namespace": place, "key": key, "value": kept.value, "text": kept.text}
         | {"created_at": created.get((place, key), at), "updated_at": at}
         | {"expires_at": None if kept.seconds is None else now(kept.seconds)}
         for (place, key), kept in latest.items()
         if kept.value is not None
-    ]
-    if new:
-        db.execute(memories.insert(), new)
+    )
+    for part in _in_parts(new):
+        db.execute(memories.insert(), part)
 
 
-def _in_parts(values: Collection[Any]) -> Iterator[list[Any]]:
+def _in_parts(values: Iterable[Any]) -> Iterator[list[Any]]:
     rest = iter(values)
     return iter(lambda: list(islice(rest, _AT_ONCE)), [])
 

@@ -12,7 +12,10 @@ from pathlib import Path
 
 from deskwork.errors import DeskworkError, needs_extra
 
-__all__ = ["Server", "serve"]
+__all__ = ["EMBEDDED_TOKENS", "Server", "serve"]
+
+EMBEDDED_TOKENS = 512
+"""How much of a text an embedding model reads."""
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.errors import DeskworkError
+from deskwork.models.embedded import EMBEDDED_TOKENS
 from deskwork.models.embedded.cache import cached_gguf
 
 CONTEXT_TOKENS = 8192
-EMBEDDED_TOKENS = 512
 EMBEDDED_AT_ONCE = 8
 
 

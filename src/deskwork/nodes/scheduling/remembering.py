@@ -81,6 +81,14 @@ def of_run(shift: Shift) -> Iterator[Keeping]:
         yield from cases.keeping(record.to, (record.case or {})["task"], record.input, output, standing, shift.run.id)
 
 
+def withdrawn(records: dict[str, StepRecord]) -> Iterator[Keeping]:
+    """A person has found a finished run's result wrong, so no later run may copy it."""
+    for record in records.values():
+        yield from uncached(record)
+        if record.case:
+            yield cases.withdrawing(record.to, record.case["task"], record.input)
+
+
 _STANDING: dict[str | None, Standing] = {"approve": "approved", "edit": "corrected"}
 
 

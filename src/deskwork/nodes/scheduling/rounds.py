@@ -26,15 +26,24 @@ def next_turns(node: Node) -> Offspring:
 
 
 def _turn(step: Step, agent: str) -> Step:
-    content = dict(step.output_schema or {"type": "string", "minLength": 1})
+    task = render(step.kind, task=step.task, agent=agent, others=[name for name in step.team if name != agent])
+    schema = _reply_schema(step, {"type": "string", "minLength": 1}, MOST_ENTRIES)
+    return Step(agent=agent, task=task, output_schema=schema, **{key: getattr(step, key) for key in PASSED_ON})
+
+
+def narrow_reply_schema(step: Step) -> dict[str, Any]:
+    """Short turns, because a small model would go on to its output limit."""
+    return _reply_schema(step, {"type": "string", "minLength": 1, "maxLength": 300}, 2)
+
+
+def _reply_schema(step: Step, text: dict[str, Any], most_entries: int) -> dict[str, Any]:
+    content = dict(step.output_schema or text)
     shared = {"$defs": content.pop("$defs")} if "$defs" in content else {}
     if step.blackboard:
-        fields: dict[str, Any] = {"entries": {"type": "array", "items": content, "maxItems": MOST_ENTRIES}}
+        fields: dict[str, Any] = {"entries": {"type": "array", "items": content, "maxItems": most_entries}}
     else:
-        fields = {"says": content, "note": {"type": "string"}, "done": {"type": "boolean"}}
-    schema = {"type": "object", "properties": fields, "required": [public_part(step)], **shared}
-    task = render(step.kind, task=step.task, agent=agent, others=[name for name in step.team if name != agent])
-    return Step(agent=agent, task=task, output_schema=schema, **{key: getattr(step, key) for key in PASSED_ON})
+        fields = {"says": content, "note": text | {"minLength": 0}, "done": {"type": "boolean"}}
+    return {"type": "object", "properties": fields, "required": [public_part(step)], **shared}
 
 
 def public_part(step: Step) -> str:

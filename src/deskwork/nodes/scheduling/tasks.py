@@ -97,6 +97,7 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
         assignment.agent, assignment.check = shift.definition.agents[step.agent], step.check or assignment.check
     if node.role == "turn":
         assignment.public_part = rounds.public_part(node.written.step)
+        assignment.narrow_schema = rounds.narrow_reply_schema(node.written.step)
     if assignment.check.send_back_to:
         assignment.earlier_steps = Upstream(node, shift.records).open_to_findings()
     if assignment.check.critic and shift.definition.has_decisions:

@@ -8,7 +8,6 @@ from typing import Any
 from deskwork.nodes.task.assignment import Assignment
 from deskwork.prompts import render
 from deskwork.spec.agent import Agent
-from deskwork.spec.flow import Summarise
 from deskwork.state.messages import Message
 from deskwork.state.plain import as_text, digest
 from deskwork.state.signals import Failure
@@ -29,18 +28,19 @@ def size(value: Any) -> int:
 @dataclass
 class Condenser:
     assignment: Assignment
-    settings: Summarise
+    over: int
+    model: str
     attempt: int
     """The first of this try, so that its later drafts reuse the summaries."""
 
     async def input(self, value: Any) -> Any:
-        return await self._value(value, self.settings.over)
+        return await self._value(value, self.over)
 
     async def history(self, messages: list[Message]) -> list[Message]:
         """Condenses the oldest tool results in place, so each still follows its call. The last round stays whole."""
         last_round = max((index for index, message in enumerate(messages) if "calls" in message), default=0)
-        excess = sum(size(message["content"]) for message in messages if message["role"] == "tool") - self.settings.over
-        shorter, each = list(messages), max(self.settings.over // 8, SHORTEST)
+        excess = sum(size(message["content"]) for message in messages if message["role"] == "tool") - self.over
+        shorter, each = list(messages), max(self.over // 8, SHORTEST)
         for index, message in enumerate(messages[:last_round]):
             if excess > 0 and message["role"] == "tool" and size(message["content"]) > 2 * each:
                 shorter[index] = message | {"content": await self._text(message["content"], each)}
@@ -81,13 +81,12 @@ class Condenser:
 
     async def _summary(self, piece: str, tokens: int) -> str:
         assignment = self.assignment
-        model = self.settings.model or assignment.worker.model
-        agent = Agent(name="summariser", role=render("summariser_role"), model=model, max_tokens=tokens)
+        agent = Agent(name="summariser", role=render("summariser_role"), model=self.model, max_tokens=tokens)
         prompt = render(
             "summariser", task=assignment.step.task, role=assignment.worker.role, text=piece, words=tokens // 2
         )
         request = assignment.request(agent, [Message(role="user", content=prompt)], None, [])
-        position = f"{self.attempt}.0.summary-{digest([piece, tokens])[:8]}"
+        position = f"{self.attempt}.0.summary-{digest([piece, tokens, self.model])[:8]}"
         assignment.say("the summariser condenses its input")
         reply = await assignment.ask(agent, position, request, {"the text to condense": piece})
         if not reply["text"]:

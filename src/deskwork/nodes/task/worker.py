@@ -25,7 +25,7 @@ async def worker(state: TaskState, assignment: Assignment) -> TaskState:
     if "reused" in update:
         return update
     if summarise:
-        condenser = Condenser(assignment, summarise, first_attempt(state))
+        condenser = Condenser(assignment, summarise.over, summarise.model or agent.model, first_attempt(state))
         turns = _conversation(state | {"input": await condenser.input(state["input"])}, assignment, memories)
         request = assignment.request(agent, await condenser.history(turns), assignment.schema, offers)
     if assignment.narrow_schema:
