@@ -97,7 +97,7 @@ def test_dead_and_frozen_workers_lose_their_runs_and_a_healthy_slow_one_does_not
     workers["frozen"].signal(signal.SIGCONT)
     (tmp_path / "open").touch()
     assert {team.wait(run.run_id, timeout=60).status for run in runs.values()} == {"succeeded"}
-    eventually(lambda: any("taken over" in line["message"] for line in workers["frozen"].log))
+    eventually(lambda: any("left the run" in line["message"] for line in workers["frozen"].log))
     assert sorted(lines(tmp_path / "arrivals")) == ["dead", "dead", "frozen", "frozen", "healthy"]
     assert sorted(lines(tmp_path / "ledger")) == ["dead", "frozen", "healthy"]
 
