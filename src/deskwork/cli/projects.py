@@ -16,15 +16,19 @@ from deskwork.cli.app import Json, app, session
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to put it.")],
-    pack: Annotated[str, typer.Option(metavar="NAME", help="What it starts with: starter or report.")] = "starter",
+    pack: Annotated[
+        str,
+        typer.Option(metavar="NAME", help="starter, report, support, research, marketing, requirements, or a folder."),
+    ] = "starter",
     as_json: Json = False,
 ) -> None:
     """Make a working project."""
-    from deskwork.runs.scaffold import create_project
+    from deskwork.runs.scaffold import create_project, first_run
 
     session.folder /= folder.expanduser()
     flows = create_project(session.folder, pack)
-    made = f"Made a project in {session.folder}. Try it:\n  {session.command('run', flows[0])}"
+    command = session.command("run", *first_run(session.folder, flows))
+    made = f"Made a project in {session.folder}. Try it:\n  {command}"
     session.print({"folder": str(session.folder.resolve()), "flows": flows}, made)
 
 

@@ -1,7 +1,9 @@
 """`init`: a working project, from a pack."""
 
 import json
-from pathlib import Path
+import os
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
 
 from deskwork.errors import InputError, nearest
 from deskwork.spec.agent import Agent
@@ -11,7 +13,9 @@ from deskwork.spec.project import SETTINGS_FILE
 from deskwork.spec.settings import Settings
 
 PACKS = Path(__file__).parent.parent / "packs"
-_COMMON = PACKS / "_common"
+MAX_FILES = 5_000
+MAX_BYTES = 200_000_000
+_ON_DOCUMENT_TOOLS = ("marketing", "requirements", "research", "support")
 _SCHEMAS: dict[str, tuple[str, type[Spec]]] = {
     "agents": ("agent", Agent),
     "flows": ("flow", Flow),
@@ -20,15 +24,12 @@ _SCHEMAS: dict[str, tuple[str, type[Spec]]] = {
 
 
 def create_project(folder: Path, pack: str) -> list[str]:
-    """Writes nothing if that would overwrite a file. Gives the names of the project's flows."""
-    packs = [path.name for path in PACKS.glob("[!_]*")]
-    if pack not in packs:
-        raise InputError(f"there is no pack {pack!r}", nearest(pack, packs))
-    files = _files(_COMMON) | _files(PACKS / pack)
-    flows = [Path(name).stem for name in files if name.startswith("flows/")]
-    files = {name: _schema_line(name) + content for name, content in files.items()}
-    files[".gitignore"] = files.pop("gitignore")
-    files["langgraph.json"] = _json({"dependencies": ["."], "graphs": {flow: f"./studio.py:{flow}" for flow in flows}})
+    """`pack` is a built-in one or a folder. Writes nothing if that would overwrite a file. Gives the flows' names."""
+    files = _built_in("_common") | _pack(pack)
+    flows = _flows(files)
+    ignored = files.pop("gitignore")
+    graphs = _json({"dependencies": ["."], "graphs": {flow: f"./studio.py:{flow}" for flow in flows}})
+    files = {".gitignore": ignored, "langgraph.json": graphs} | files
     files |= {f".schemas/{name}.json": _json(_editor_schema(spec)) for name, spec in _SCHEMAS.values()}
     # A repository that was just made may have these two already, and they are not needed to run.
     files = {
@@ -47,9 +48,66 @@ def create_project(folder: Path, pack: str) -> list[str]:
     return flows
 
 
+def first_run(folder: Path, flows: list[str]) -> list[str]:
+    """The arguments of `deskwork run` that show what a new project does."""
+    for flow in flows:
+        if (folder / (example := f"examples/{flow}.json")).is_file():
+            return [flow, "--input", f"@{example}"]
+    return flows[:1]
+
+
+def _pack(pack: str) -> dict[str, bytes]:
+    names = [path.name for path in PACKS.glob("[!_]*")]
+    if pack in names:
+        return (_built_in("_documents") if pack in _ON_DOCUMENT_TOOLS else {}) | _built_in(pack)
+    top = Path(os.path.expanduser(pack))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    if not pack or not os.path.isdir(top):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+        raise InputError(f"there is no pack or folder {pack!r}", nearest(pack, names))
+    if not (top / "flows").is_dir() or not _flows(files := _files(top)):
+        raise InputError(f"{pack} is not a pack: it has no flows/NAME.yaml", "name the folder of a project")
+    return files
+
+
+def _flows(files: dict[str, bytes]) -> list[str]:
+    paths = (PurePosixPath(name) for name in files)
+    return sorted(
+        path.stem for path in paths if path.parent.parts == ("flows",) and path.suffix.lower() in (".yaml", ".yml")
+    )
+
+
+def _built_in(name: str) -> dict[str, bytes]:
+    return {name: _schema_line(name) + content for name, content in _files(PACKS / name).items()}
+
+
 def _files(top: Path) -> dict[str, bytes]:
-    found = (path for path in sorted(top.rglob("*")) if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(top).as_posix(): path.read_bytes() for path in found}
+    files: dict[str, bytes] = {}
+    size = 0
+    try:
+        for path in _shared(top, top):
+            size += path.stat().st_size
+            if len(files) == MAX_FILES or size > MAX_BYTES:
+                limit = f"{MAX_FILES:,} files or {MAX_BYTES // 10**6} MB"
+                raise InputError(f"the pack {top} has more than {limit}", "move its data out of it")
+            files[path.relative_to(top).as_posix()] = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}") from None
+    return files
+
+
+def _shared(folder: Path, top: Path) -> Iterator[Path]:
+    """The files that belong to the template, and not to its owner's runs, secrets or machine."""
+    for path in sorted(folder.iterdir()):
+        name = path.name.casefold()
+        hidden = name.startswith(".") and name != ".gitignore"
+        is_outputs = name == "outputs" and folder == top
+        if hidden or is_outputs or name == "__pycache__" or name.endswith(".env") or (path / "pyvenv.cfg").exists():
+            continue
+        if path.is_symlink():
+            raise InputError(f"{path} is a link, which could lead out of the pack", "put a copy in its place")
+        if path.is_dir():
+            yield from _shared(path, top)
+        elif path.is_file():
+            yield path
 
 
 def _schema_line(name: str) -> bytes:

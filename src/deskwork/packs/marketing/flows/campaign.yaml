@@ -1,0 +1,78 @@
+input_schema:
+  type: object
+  properties:
+    product: {type: string, pattern: '\S', maxLength: 4000, description: "What is sold, with every fact that copy may use."}
+    audience: {type: string, pattern: '\S', maxLength: 1000}
+    aim: {type: string, pattern: '\S', maxLength: 1000}
+    budget: {type: number, exclusiveMinimum: 0, maximum: 1000000000000}
+    currency: {type: string, maxLength: 12}
+    start: {type: string, description: "The first day, as 2027-03-01."}
+    weeks: {type: integer, minimum: 1, maximum: 52, default: 4}
+    channels: {type: array, items: {type: string}, minItems: 1, description: From rules.yaml.}
+    language: {enum: [en, zh], description: "Default: that of the product."}
+  required: [product, audience, aim, budget, currency, start, channels]
+budget: {calls: 60}
+steps:
+  rules: {tool: read_rules}
+  wording:
+    tool: wording
+    input: {text: "${{ input.product }}", language: "${{ input.language | default(none) }}"}
+  calendar:
+    tool: lay_out_campaign
+    input:
+      start: ${{ input.start }}
+      weeks: ${{ input.weeks }}
+      channels: ${{ input.channels }}
+      catalogue: ${{ steps.rules.channels }}
+      names: ${{ steps.wording.names }}
+  message:
+    agent: copywriter
+    needs: [calendar]
+    input:
+      product: ${{ input.product }}
+      audience: ${{ input.audience }}
+      for: ${{ steps.wording.key_message }}
+      language: ${{ steps.wording.write_in }}
+    check:
+      sources: ["${{ input.product }}", "${{ input.audience }}"]
+      facts: true
+      rules: &honest
+        - fail_if: steps.rules.forbidden_claims | select('in', text | lower) | list != []
+          problem: Make no claim to be the best, first or cheapest, and give no guarantee.
+        # Chinese characters come after ⿿, and Chinese has few spaces.
+        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+          problem: 请用中文写。
+  activity:
+    agent: strategist
+    for_each: ${{ steps.calendar.channels }}
+    input:
+      product: ${{ input.product }}
+      audience: ${{ input.audience }}
+      aim: ${{ input.aim }}
+      channel: ${{ item }}
+      language: ${{ steps.wording.write_in }}
+    check:
+      facts: true
+      rules: *honest
+  split:
+    tool: split_budget
+    input:
+      budget: ${{ input.budget }}
+      reserve_percent: ${{ steps.rules.reserve_percent }}
+      channels: ${{ steps.calendar.channels }}
+      activities: ${{ steps.activity }}
+  plan:
+    tool: write_document
+    input:
+      name: campaign
+      language: ${{ steps.wording.language }}
+      content:
+        brief: ${{ input }}
+        message: ${{ steps.message.line }}
+        calendar: ${{ steps.calendar }}
+        split: ${{ steps.split }}
+output:
+  plan: ${{ steps.plan }}
+  message: ${{ steps.message.line }}
+  channels: ${{ steps.split.channels }}
+  reserve: ${{ steps.split.reserve }}

@@ -1,0 +1,54 @@
+input_schema:
+  type: object
+  additionalProperties: false
+  properties:
+    competitors:
+      type: array
+      minItems: 1
+      maxItems: 20
+      items:
+        type: object
+        additionalProperties: false
+        properties: {name: {type: string, pattern: '\S'}, source: {type: string, description: A web address or a file.}}
+        required: [name, source]
+    language: {enum: [en, zh], description: "Default: that of the names."}
+  required: [competitors]
+budget: {calls: 80}
+steps:
+  wording:
+    tool: wording
+    input: {text: "${{ input.competitors | join(' ', 'name') }}", language: "${{ input.language | default(none) }}"}
+  fetch:
+    tool: fetch_page
+    for_each: ${{ input.competitors }}
+    if: "'://' in item.source"
+    input: {url: "${{ item.source }}"}
+    retries: 1
+    on_failure: continue
+  read:
+    tool: read_file
+    for_each: ${{ input.competitors }}
+    if: "'://' not in item.source"
+    input: {path: "${{ item.source }}"}
+    on_failure: continue
+  pages:
+    tool: pair_pages
+    input: {competitors: "${{ input.competitors }}", fetched: "${{ steps.fetch }}", read: "${{ steps.read }}"}
+  profile:
+    agent: analyst
+    for_each: ${{ steps.pages.opened }}
+    input: {page: "${{ item.text }}", language: "${{ steps.wording.write_in }}"}
+    check:
+      # One page at a time, so that one competitor's price cannot pass for another's.
+      sources: ${{ item.text }}
+      facts: true
+  digest:
+    tool: write_document
+    input:
+      name: competitors
+      language: ${{ steps.wording.language }}
+      content: {pages: "${{ steps.pages }}", profiles: "${{ steps.profile }}", date: "${{ run.started_at[:10] }}"}
+output:
+  digest: ${{ steps.digest }}
+  profiles: ${{ steps.profile }}
+  missing: ${{ steps.pages.missing }}

@@ -1,0 +1,54 @@
+input_schema:
+  type: object
+  # Other fields are let through, so that a campaign's input can be used as it is.
+  properties:
+    product: {type: string, pattern: '\S', maxLength: 4000, description: "What is sold, with every fact that copy may use."}
+    audience: {type: string, pattern: '\S', maxLength: 1000}
+    start: {type: string, description: "The campaign's first day, as 2027-03-01."}
+    channels: {type: array, items: {type: string}, minItems: 1, description: From rules.yaml.}
+    language: {enum: [en, zh], description: "Default: that of the product."}
+  required: [product, audience, start, channels]
+budget: {calls: 60}
+steps:
+  rules: {tool: read_rules}
+  wording:
+    tool: wording
+    input: {text: "${{ input.product }}", language: "${{ input.language | default(none) }}"}
+  calendar:
+    tool: lay_out_campaign
+    input:
+      start: ${{ input.start }}
+      channels: ${{ input.channels }}
+      catalogue: ${{ steps.rules.channels }}
+      names: ${{ steps.wording.names }}
+  headline:
+    agent: copywriter
+    for_each: ${{ steps.calendar.materials }}
+    input:
+      product: ${{ input.product }}
+      audience: ${{ input.audience }}
+      for: ${{ steps.wording.headline.format(**item) }}
+      language: ${{ steps.wording.write_in }}
+    check:
+      sources: ["${{ input.product }}", "${{ input.audience }}"]
+      facts: true
+      rules:
+        - fail_if: output.line | length > item.characters
+          problem: It is too long. Use half as many words.
+        - fail_if: steps.rules.forbidden_claims | select('in', text | lower) | list != []
+          problem: Make no claim to be the best, first or cheapest, and give no guarantee.
+        # Chinese characters come after ⿿, and Chinese has few spaces.
+        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+          problem: 请用中文写。
+  rows:
+    tool: list_materials
+    input:
+      materials: ${{ steps.calendar.materials }}
+      headlines: ${{ steps.headline | map(attribute='line') }}
+      header: ${{ steps.wording.material_columns }}
+  save:
+    tool: write_file
+    input: {path: materials.csv, content: "${{ steps.rows }}"}
+output:
+  list: ${{ steps.save.path }}
+  headlines: ${{ steps.headline | map(attribute='line') }}

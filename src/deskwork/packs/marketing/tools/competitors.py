@@ -1,0 +1,23 @@
+"""Each competitor with its page, or with the reason why there is none."""
+
+import re
+from typing import Any
+
+from deskwork import tool
+
+PAGE_CHARACTERS = 6000
+
+
+@tool(effect="read")
+def pair_pages(competitors: list[dict[str, str]], fetched: list[Any], read: list[Any]) -> dict[str, list[Any]]:
+    """Sort the competitors into `opened`, with the start of their text, and `missing`."""
+    opened, missing = [], []
+    for competitor, page, file in zip(competitors, fetched, read, strict=True):
+        result = page or (file if isinstance(file, dict) else {"text": file})
+        if text := result.get("text", "").strip():
+            opened.append({**competitor, "text": text[:PAGE_CHARACTERS], "cut": len(text) > PAGE_CHARACTERS})
+        else:
+            # An error page's own HTML may follow the status.
+            reason = re.split(r"\n|:? *<", result.get("missing", "it has no text"), maxsplit=1)[0]
+            missing.append({**competitor, "reason": reason[:200]})
+    return {"opened": opened, "missing": missing}

@@ -1,0 +1,99 @@
+input_schema:
+  type: object
+  additionalProperties: false
+  properties:
+    question: {type: string, pattern: '\S', maxLength: 2000}
+    sources: {type: array, items: {type: string, pattern: '\S'}, maxItems: 20, default: [], description: Web addresses or files.}
+    search: {type: boolean, description: "Search the web too. Default: only if there are no sources."}
+    language: {enum: [en, zh], description: "Default: that of the question."}
+  required: [question]
+budget: {calls: 40}
+steps:
+  rules: {tool: read_rules}
+  wording:
+    tool: wording
+    input: {text: "${{ input.question }}", language: "${{ input.language | default(none) }}"}
+  plan:
+    agent: planner
+    input: ${{ input.question }}
+  search:
+    tool: search_web
+    if: input.search | default(input.sources == [])
+    for_each: ${{ steps.plan.questions | unique }}
+    input: {query: "${{ item }}", limit: "${{ steps.rules.results_per_search }}"}
+    retries: 1
+    on_failure: continue
+  sources:
+    tool: list_sources
+    input: {given: "${{ input.sources }}", searches: "${{ steps.search | default([]) }}"}
+  fetch:
+    tool: fetch_page
+    for_each: ${{ steps.sources.pages }}
+    input: {url: "${{ item }}"}
+    retries: 1
+    on_failure: continue
+  read:
+    tool: read_file
+    for_each: ${{ steps.sources.files }}
+    input: {path: "${{ item }}"}
+    on_failure: continue
+  reading:
+    tool: assign_reading
+    input:
+      questions: ${{ steps.plan.questions | unique }}
+      sources: ${{ steps.sources }}
+      results: ${{ steps.fetch + steps.read }}
+      characters: ${{ steps.rules.characters_per_question }}
+  research:
+    agent: researcher
+    for_each: ${{ steps.reading.briefs }}
+    if: item.excerpts != []
+    input: {excerpts: "${{ item.excerpts }}", question: "${{ item.question }}", language: "${{ steps.wording.write_in }}"}
+    check:
+      sources: ${{ item.excerpts | map(attribute='text') }}
+      facts: true
+      rules:
+        - fail_if: output.sources | reject('in', item.excerpts | map(attribute='source') | list) | list != []
+          severity: P0
+          problem: Cite only the source numbers of the excerpts.
+        # Chinese characters come after ⿿, and Chinese has few spaces.
+        - fail_if: >-
+            steps.wording.language == 'zh' and output.sources != []
+            and output.answer | select('gt', '⿿') | list | length <= output.answer.count(' ')
+          problem: 请用中文写。
+  findings:
+    tool: cite_answers
+    input: {reading: "${{ steps.reading }}", answers: "${{ steps.research }}"}
+  summary:
+    agent: writer
+    if: steps.findings.answered != []
+    input:
+      findings: ${{ steps.findings.answered | map(attribute='answer') | unique }}
+      question: ${{ input.question }}
+      language: ${{ steps.wording.write_in }}
+    check:
+      sources: ${{ steps.findings.evidence }}
+      facts: true
+      rules:
+        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+          problem: 请用中文写。
+      critic: reviewer
+  plain_summary:
+    tool: drop_references
+    input: {text: "${{ steps.summary }}"}
+  report:
+    tool: write_document
+    input:
+      name: research
+      language: ${{ steps.wording.language }}
+      content:
+        question: ${{ input.question }}
+        summary: ${{ steps.plain_summary | default('') }}
+        findings: ${{ steps.findings }}
+        missing: ${{ steps.reading.missing }}
+output:
+  report: ${{ steps.report }}
+  summary: ${{ steps.plain_summary }}
+  cited: ${{ steps.findings.cited | map(attribute='address') }}
+  missing: ${{ steps.reading.missing }}
+  unanswered: ${{ steps.findings.unanswered }}

@@ -1,0 +1,64 @@
+"""Citations are written here, from the sources that were opened, and never by an agent."""
+
+import re
+from urllib.parse import quote
+
+from pydantic import BaseModel
+
+from deskwork import tool, verify
+
+from .reading import Page, Reading
+
+_REFERENCE = re.compile(r" ?(?:[\[【]\^?\d+(?:[,，\- ]+\d+)*[\]】]|(?:\w+://|www\.)[!-~]*[\w/])", re.ASCII)
+
+
+class Answer(BaseModel):
+    answer: str
+    sources: list[int]
+
+
+class Finding(Answer):
+    question: str
+    unconfirmed: list[str]
+    """Figures that are not in the sources which it cites."""
+
+
+class Cited(Page):
+    link: str | None
+
+
+class Findings(BaseModel):
+    answered: list[Finding]
+    unanswered: list[str]
+    cited: list[Cited]
+    evidence: list[str]
+
+
+@tool(effect="read")
+def drop_references(text: str) -> str:
+    """Remove the addresses and marks such as [3] that an agent typed, which would pass for citations."""
+    return _REFERENCE.sub("", text).strip()
+
+
+@tool(effect="read")
+def cite_answers(reading: Reading, answers: list[Answer | None]) -> Findings:
+    """Keep the answers that cite a source which their researcher was shown, and check them against those alone."""
+    answered, unanswered, evidence = [], [], []
+    for brief, answer in zip(reading.briefs, answers, strict=True):
+        excerpts = [excerpt for excerpt in brief.excerpts if answer and excerpt.source in answer.sources]
+        text = drop_references(answer.answer) if answer else ""
+        if not excerpts or not text:
+            unanswered.append(brief.question)
+            continue
+        passages = [excerpt.text for excerpt in excerpts]
+        evidence += passages
+        unconfirmed = [figure.text for figure in verify(text, passages).figures if not figure.ok]
+        numbers = sorted({excerpt.source for excerpt in excerpts})
+        answered.append(Finding(question=brief.question, answer=text, sources=numbers, unconfirmed=unconfirmed))
+    used = {number for finding in answered for number in finding.sources}
+    cited = [Cited(**dict(page), link=_link(page.address)) for page in reading.pages if page.number in used]
+    return Findings(answered=answered, unanswered=unanswered, cited=cited, evidence=list(dict.fromkeys(evidence)))
+
+
+def _link(address: str) -> str | None:
+    return quote(address, safe="%/:?=&+,;@") if address.startswith(("http://", "https://")) else None

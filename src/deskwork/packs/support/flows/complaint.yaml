@@ -1,0 +1,94 @@
+input_schema:
+  type: object
+  properties:
+    customer: {type: string, minLength: 1, description: "The customer's id, from your own sign-in and not from them."}
+    message: {type: string, pattern: '\S', maxLength: 8000}
+    language: {enum: [en, zh], description: "Default: that of the message."}
+  required: [customer, message]
+assignee: support-leads
+budget: {calls: 20}
+steps:
+  rules: {tool: read_rules}
+  wording:
+    tool: wording
+    input: {text: "${{ input.message }}", language: "${{ input.language | default(none) }}"}
+  ticket:
+    agent: analyst
+    input: ${{ input.message }}
+  lookup:
+    tool: lookup_order
+    input: {customer: "${{ input.customer }}", order_id: "${{ steps.ticket.order_id }}", message: "${{ input.message }}"}
+    retries: 2
+    retry_interval: 2
+  proposal:
+    agent: resolver
+    if: steps.lookup.order is not none
+    input: {items: "${{ steps.lookup.order.items }}", message: "${{ input.message }}", issue: "${{ steps.ticket.issue }}"}
+  concerns:
+    tool: assess_refund
+    input:
+      lookup: ${{ steps.lookup }}
+      amount: ${{ steps.proposal.amount | default(0) }}
+      issue: ${{ steps.ticket.issue }}
+      risk: ${{ steps.ticket.risk }}
+      message: ${{ input.message }}
+      limits: ${{ steps.rules.refunds }}
+      risk_words: ${{ steps.rules.risk_words }}
+  approval:
+    human: support-leads
+    task: Refund this amount? An amount of 0 declines, and the customer is told so.
+    show:
+      why: ${{ steps.wording.concerns.items() | selectattr(0, 'in', steps.concerns) | map('last') }}
+      message: ${{ input.message }}
+      orders: ${{ [steps.lookup.order] if steps.lookup.order else steps.lookup.orders.values() }}
+    input: {order_id: "${{ steps.lookup.order.id | default('') }}", amount: "${{ steps.proposal.amount | default(0) }}"}
+    output_schema:
+      type: object
+      additionalProperties: false
+      properties: {order_id: {type: string}, amount: {type: number, minimum: 0}}
+      required: [order_id, amount]
+    auto_approve: steps.concerns == []
+  refund:
+    tool: refund
+    if: steps.approval.amount > 0
+    input:
+      customer: ${{ input.customer }}
+      order_id: ${{ steps.approval.order_id }}
+      amount: ${{ steps.approval.amount }}
+      seen: ${{ steps.lookup.orders }}
+  reply:
+    agent: writer
+    input:
+      customer: ${{ steps.lookup.orders.values() | map(attribute='name') | first | default('') }}
+      complaint: ${{ input.message }}
+      outcome: &outcome >-
+        ${{ steps.wording.refunded.format(currency=steps.lookup.orders[steps.refund.order_id].currency, **steps.refund)
+            if status.refund == 'succeeded'
+            else steps.wording.late if steps.ticket.issue == 'late' else steps.wording.not_refunded }}
+      language: ${{ steps.wording.write_in }}
+    check:
+      # Not the complaint: an amount is not right because the customer named it.
+      sources: *outcome
+      facts: true
+      rules:
+        - fail_if: >-
+            status.refund == 'succeeded'
+            and ('%.2f' | format(steps.refund.amount)).rstrip('0').rstrip('.') not in text | replace(',', '')
+          problem: State the amount that was refunded.
+        - fail_if: status.refund != 'succeeded' and steps.rules.refund_claims | select('in', text | lower) | list != []
+          severity: P0
+          problem: Nothing was refunded. State the outcome as given.
+        - fail_if: steps.rules.forbidden.values() | sum(start=[]) | select('in', text | lower) | list != []
+          problem: Promise nothing, blame nobody, and ask for no secret.
+        # Chinese characters come after ⿿, and Chinese has few spaces.
+        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+          problem: 请用中文写。
+  quality:
+    flow: qa
+    input: {message: "${{ input.message }}", reply: "${{ steps.reply }}", facts: *outcome}
+    on_failure: continue
+output:
+  order_id: ${{ steps.approval.order_id }}
+  refunded: ${{ steps.refund.amount | default(0) }}
+  reply: ${{ steps.reply }}
+  quality: ${{ steps.quality }}

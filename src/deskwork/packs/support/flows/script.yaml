@@ -1,0 +1,27 @@
+input_schema:
+  type: object
+  properties:
+    situation: {type: string, pattern: '\S', maxLength: 2000, description: What customers keep asking.}
+    language: {enum: [en, zh], description: "Default: that of the situation."}
+  required: [situation]
+assignee: support-leads
+budget: {calls: 8}
+steps:
+  rules: {tool: read_rules}
+  wording:
+    tool: wording
+    input: {text: "${{ input.situation }}", language: "${{ input.language | default(none) }}"}
+  script:
+    agent: coach
+    input: {situation: "${{ input.situation }}", language: "${{ steps.wording.write_in }}"}
+    check:
+      facts: true
+      rules:
+        - fail_if: steps.rules.forbidden.values() | sum(start=[]) | select('in', text | lower) | list != []
+          problem: Promise nothing, blame nobody, and ask for no secret.
+        # Chinese characters come after ⿿, and Chinese has few spaces.
+        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+          problem: 请用中文写。
+      # It will be said to many customers, so a lead reads it first.
+      human: support-leads
+output: ${{ steps.script }}

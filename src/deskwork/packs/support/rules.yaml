@@ -1,0 +1,40 @@
+# What code enforces, whatever an agent says. Each run reads this file afresh.
+
+# A refund goes to a person unless it is within all of these.
+refunds:
+  person_from: 200        # in the order's currency
+  statuses: [delivered]
+  other_refunds: 2        # a customer with refunds on this many other orders
+  issues: [damaged, wrong_item, missing_item]   # the grounds for one; declining on these also goes to a person
+
+# A message with one of these goes to a person, and is urgent in triage.
+risk_words: [lawyer, solicitor, attorney, sue, suing, court, legal action, trading standards, police, fraud, chargeback,
+  journalist, injured, injury, hurt, burned, burnt, fire, smoke, electric shock, hospital, allergic, bleeding,
+  律师, 起诉, 法院, 消协, "12315", 市场监管, 报警, 欺诈, 诈骗, 曝光, 记者, 受伤, 烫伤, 划伤, 起火, 着火, 冒烟, 漏电, 触电, 医院, 过敏]
+
+# No reply or script may hold these. Write them in lower case.
+forbidden:
+  promise: [guarantee, we promise, i promise, never happen again, voucher, compensat, 保证, 承诺, 绝不会再, 优惠券, 赔偿]
+  secret: [send your password, send us your password, your pin, card number, security code, cvv, 提供密码, 告诉我密码, 卡号, 验证码]
+  blame: [your fault, your own fault, not our problem, calm down, 你的问题, 你自己的错, 不关我们的事]
+
+# Nor these, if nothing was refunded.
+refund_claims: [have refunded, we refunded, been refunded, will refund, be refunded, issued a refund, full refund,
+  your refund, 已退, 已为您退, 将退, 会退, 全额退]
+
+# By the categories in agents/triager.yaml. `risk` is for a message with a risk word.
+routes:
+  risk: {team: support-leads, priority: urgent}
+  faulty_item: {team: after-sales, priority: high}
+  return_or_refund: {team: after-sales, priority: normal}
+  delivery: {team: logistics, priority: normal}
+  change_order: {team: logistics, priority: high}
+  payment: {team: billing, priority: high}
+  account: {team: front-desk, priority: normal}
+  product_question: {team: sales, priority: low}
+  other: {team: front-desk, priority: normal}
+
+# By the marks in agents/inspector.yaml.
+scoring:
+  points: {answers_the_customer: 50, polite: 30, says_what_happens: 20}
+  pass_mark: 80

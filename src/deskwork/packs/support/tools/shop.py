@@ -1,0 +1,65 @@
+"""The connector to the shop: the API at SHOP_URL, or else the made-up one. For another API, change this file alone."""
+
+import os
+from decimal import Decimal
+from typing import Any
+
+import httpx
+from pydantic import BaseModel, ConfigDict, computed_field
+
+from deskwork import ToolContext, ToolError
+
+from . import made_up_shop
+
+
+class Item(BaseModel):
+    name: str
+    price: float
+
+
+class Order(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    id: str
+    customer: str
+    name: str
+    """The customer's."""
+    status: str
+    items: list[Item]
+    currency: str
+    paid: float
+    refunded: float
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def refundable(self) -> float:
+        return float(Decimal(str(self.paid)) - Decimal(str(self.refunded)))
+
+
+def orders_of(customer: str, context: ToolContext) -> dict[str, Order]:
+    found = map(Order.model_validate, _call(context, "GET", "/orders", params={"customer": customer})["orders"])
+    # Some APIs ignore a filter that they do not know, and list everything.
+    return {order.id: order for order in found if order.customer == customer}
+
+
+def pay_back(order: Order, amount: float, context: ToolContext) -> str:
+    """Gives the refund's id."""
+    body = {"order_id": order.id, "amount": amount, "refunded_before": order.refunded}
+    return str(_call(context, "POST", "/refunds", json=body)["id"])
+
+
+def _call(context: ToolContext, method: str, path: str, **request: Any) -> Any:
+    url = os.environ.get("SHOP_URL")
+    headers = {"Idempotency-Key": context.idempotency_key}
+    if token := context.secrets.get("SHOP_TOKEN"):
+        headers["Authorization"] = f"Bearer {token}"
+    transport = None if url else httpx.WSGITransport(made_up_shop.app)
+    with httpx.Client(base_url=url or "http://shop.invalid", transport=transport, headers=headers, timeout=30) as shop:
+        try:
+            reply = shop.request(method, path, **request)
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol) as error:
+            raise ToolError(f"the shop cannot be reached: {error}", "check SHOP_URL") from None
+    if reply.is_client_error and reply.status_code != httpx.codes.CONFLICT:
+        raise ToolError(f"the shop answered {reply.status_code}: {reply.text[:200]}")
+    # After any other fault the money may have moved, so it is no ToolError, and a person is asked.
+    return reply.raise_for_status().json()
