@@ -27,7 +27,7 @@ def init(
 
     session.folder /= folder.expanduser()
     flows = create_project(session.folder, pack)
-    command = session.command("run", *first_run(session.folder, flows))
+    command = session.command("run", *first_run(session.folder, flows[0]))
     made = f"Made a project in {session.folder}. Try it:\n  {command}"
     session.print({"folder": str(session.folder.resolve()), "flows": flows}, made)
 

@@ -25,7 +25,7 @@ _SCHEMAS: dict[str, tuple[str, type[Spec]]] = {
 
 def create_project(folder: Path, pack: str) -> list[str]:
     """`pack` is a built-in one or a folder. Writes nothing if that would overwrite a file. Gives the flows' names."""
-    files = _built_in("_common") | _pack(pack)
+    files = _pack(pack)
     flows = _flows(files)
     ignored = files.pop("gitignore")
     graphs = _json({"dependencies": ["."], "graphs": {flow: f"./studio.py:{flow}" for flow in flows}})
@@ -48,24 +48,22 @@ def create_project(folder: Path, pack: str) -> list[str]:
     return flows
 
 
-def first_run(folder: Path, flows: list[str]) -> list[str]:
+def first_run(folder: Path, flow: str) -> list[str]:
     """The arguments of `deskwork run` that show what a new project does."""
-    for flow in flows:
-        if (folder / (example := f"examples/{flow}.json")).is_file():
-            return [flow, "--input", f"@{example}"]
-    return flows[:1]
+    example = f"examples/{flow}.json"
+    return [flow, "--input", f"@{example}"] if (folder / example).is_file() else [flow]
 
 
 def _pack(pack: str) -> dict[str, bytes]:
     names = [path.name for path in PACKS.glob("[!_]*")]
     if pack in names:
-        return (_built_in("_documents") if pack in _ON_DOCUMENT_TOOLS else {}) | _built_in(pack)
+        return _built_in("_common", *(["_documents"] if pack in _ON_DOCUMENT_TOOLS else []), pack)
     top = Path(os.path.expanduser(pack))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
     if not pack or not os.path.isdir(top):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         raise InputError(f"there is no pack or folder {pack!r}", nearest(pack, names))
     if not (top / "flows").is_dir() or not _flows(files := _files(top)):
         raise InputError(f"{pack} is not a pack: it has no flows/NAME.yaml", "name the folder of a project")
-    return files
+    return _built_in("_common") | files
 
 
 def _flows(files: dict[str, bytes]) -> list[str]:
@@ -75,8 +73,13 @@ def _flows(files: dict[str, bytes]) -> list[str]:
     )
 
 
-def _built_in(name: str) -> dict[str, bytes]:
-    return {name: _schema_line(name) + content for name, content in _files(PACKS / name).items()}
+def _built_in(*layers: str) -> dict[str, bytes]:
+    """A file that several layers have, such as deskwork.yaml, is their parts one after another."""
+    files: dict[str, bytes] = {}
+    for layer in layers:
+        for name, content in _files(PACKS / layer).items():
+            files[name] = files.get(name, _schema_line(name)) + content
+    return files
 
 
 def _files(top: Path) -> dict[str, bytes]:

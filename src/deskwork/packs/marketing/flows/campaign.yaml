@@ -39,8 +39,8 @@ steps:
       rules: &honest
         - fail_if: steps.rules.forbidden_claims | select('in', text | lower) | list != []
           problem: Make no claim to be the best, first or cheapest, and give no guarantee.
-        # Chinese characters come after ⿿, and Chinese has few spaces.
-        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+        # 一 is the first of the Chinese characters, and Chinese has few spaces.
+        - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')
           problem: 请用中文写。
   activity:
     agent: strategist

@@ -26,8 +26,8 @@ steps:
         - fail_if: output.requirements | map(attribute='sentence') | reject('in', steps.sentences) | list != []
           severity: P0
           problem: Give each requirement the label of the sentence that it comes from.
-        # Chinese characters come after ⿿.
-        - fail_if: steps.wording.language == 'zh' and output.requirements | map(attribute='text') | map('max') | select('lt', '⿿') | list != []
+        # 一 is the first of the Chinese characters.
+        - fail_if: steps.wording.language == 'zh' and output.requirements | map(attribute='text') | map('max') | select('lt', '一') | list != []
           problem: 请用中文写。
       sources: ${{ steps.sentences.values() }}
       facts: true
@@ -48,7 +48,7 @@ steps:
       sources: ${{ steps.sentences.values() }}
       facts: true
       rules:
-        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+        - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')
           problem: 请用中文写。
   data:
     tool: write_file

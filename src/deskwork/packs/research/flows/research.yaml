@@ -56,10 +56,10 @@ steps:
         - fail_if: output.sources | reject('in', item.excerpts | map(attribute='source') | list) | list != []
           severity: P0
           problem: Cite only the source numbers of the excerpts.
-        # Chinese characters come after ⿿, and Chinese has few spaces.
+        # 一 is the first of the Chinese characters, and Chinese has few spaces.
         - fail_if: >-
             steps.wording.language == 'zh' and output.sources != []
-            and output.answer | select('gt', '⿿') | list | length <= output.answer.count(' ')
+            and output.answer | select('ge', '一') | list | length <= output.answer.count(' ')
           problem: 请用中文写。
   findings:
     tool: cite_answers
@@ -75,7 +75,7 @@ steps:
       sources: ${{ steps.findings.evidence }}
       facts: true
       rules:
-        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+        - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')
           problem: 请用中文写。
       critic: reviewer
   plain_summary:

@@ -19,8 +19,8 @@ steps:
       rules:
         - fail_if: steps.rules.forbidden.values() | sum(start=[]) | select('in', text | lower) | list != []
           problem: Promise nothing, blame nobody, and ask for no secret.
-        # Chinese characters come after ⿿, and Chinese has few spaces.
-        - fail_if: steps.wording.language == 'zh' and text | select('gt', '⿿') | list | length <= text.count(' ')
+        # 一 is the first of the Chinese characters, and Chinese has few spaces.
+        - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')
           problem: 请用中文写。
       # It will be said to many customers, so a lead reads it first.
       human: support-leads
