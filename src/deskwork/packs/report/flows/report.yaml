@@ -14,10 +14,11 @@ input_schema:
     sheet: {type: string, description: The sheet of a workbook.}
     date_order: {enum: [dmy, mdy, ymd], description: "How to read 01/02/2024, if the file does not show it."}
     decimal: {enum: [".", ","], description: "The decimal mark, if the file does not show it."}
+    pdf: {type: boolean, default: false, description: Also write a PDF. It needs the `pdf` extra.}
 steps:
   load:
     tool: load_table
-    input: ${{ input }}
+    input: ${{ dict(input.items() | rejectattr(0, 'eq', 'pdf')) }}
   clean:
     tool: count_irregular_rows
     input: {file: "${{ input.file }}", scope: "${{ steps.load }}"}
@@ -65,4 +66,5 @@ steps:
       outline: ${{ steps.outline }}
       texts: ${{ [steps.polish] + steps.draft[1:] }}
       charts: ${{ steps.chart }}
+      pdf: ${{ input.pdf }}
 output: ${{ steps.deliver }}

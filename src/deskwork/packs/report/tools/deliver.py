@@ -1,4 +1,4 @@
-"""The last step: writes the report as Markdown and as one self-contained page."""
+"""The last step: writes the report as Markdown, as one self-contained page and, if asked, as a PDF."""
 
 import re
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from deskwork import ToolContext, tool, verify
 
 from .outline import Outline, Section
+from .pdf import as_pdf
 from .words import TEMPLATES, Words
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#~$&!]|^[-+=]|(?<=\w):(?=//)|(?<=www)\.")
@@ -17,9 +18,9 @@ _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>|#~$&!]|^[-+=]|(?<=\w):(?=//)|(?<=www
 
 @tool(effect="idempotent")
 def deliver_report(
-    file: str, language: str, outline: Outline, texts: list[str], charts: list[str], context: ToolContext
+    file: str, language: str, outline: Outline, texts: list[str], charts: list[str], pdf: bool, context: ToolContext
 ) -> dict[str, str]:
-    """Write report.md with its charts, and report.html, into the run's folder."""
+    """Write report.md with its charts, report.html and perhaps report.pdf into the run's folder."""
     labels = {row[0] for section in outline.sections for row in section.table.rows}
     sections: list[dict[str, Any]] = []
     for section, written, svg in zip(outline.sections, texts, charts, strict=True):
@@ -28,23 +29,24 @@ def deliver_report(
         # The first text opens the report, and also draws on the first breakdown.
         pieces = list(_traced(text, [section] if sections else outline.sections[:2], labels))
         sections.append({**dict(section), "text": text, "pieces": pieces, "svg": svg})
-    parts = {
-        **dict(outline),
-        "sections": sections,
-        "file": Path(file).name,
-        "language": language,
-        "say": Words(language).say,
-    }
+    say = Words(language).say
+    parts = {**dict(outline), "sections": sections, "file": Path(file).name, "language": language}
     page = Environment(autoescape=True, **_options()).get_template("report.html.j2")
     markdown = Environment(finalize=_as_markdown_text, **_options()).get_template("report.md.j2")
-    files = {f"chart-{number}.svg": svg for number, svg in enumerate(charts, 1)}
-    files |= {"report.md": markdown.render(parts), "report.html": page.render(parts)}
+    files = {f"chart-{number}.svg": svg.encode() for number, svg in enumerate(charts, 1)}
+    files["report.md"] = markdown.render(parts, say=say).encode()
+    files["report.html"] = page.render(parts, say=say).encode()
+    if pdf:
+        labels_in_pdf = {name: say(name, file=parts["file"]) for name in ("source", "quality", "how", "unconfirmed")}
+        files["report.pdf"] = as_pdf({**parts, "labels": labels_in_pdf})
     context.output_dir.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         unfinished = context.output_dir / f".{name}.part"
-        unfinished.write_text(content, encoding="utf-8")
+        unfinished.write_bytes(content)
         unfinished.replace(context.output_dir / name)
-    return {"html": str(context.output_dir / "report.html"), "markdown": str(context.output_dir / "report.md")}
+    kinds = {"html": "report.html", "markdown": "report.md", "pdf": "report.pdf"}
+    paths = {kind: str(context.output_dir / name) for kind, name in kinds.items() if name in files}
+    return {"title": outline.title, "summary": "\n\n".join([sections[0]["text"], *outline.warnings]), **paths}
 
 
 def _options() -> dict[str, Any]:

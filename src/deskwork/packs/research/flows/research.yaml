@@ -52,6 +52,7 @@ steps:
     check:
       sources: ${{ item.excerpts | map(attribute='text') }}
       facts: true
+      allow: [sources]
       rules:
         - fail_if: output.sources | reject('in', item.excerpts | map(attribute='source') | list) | list != []
           severity: P0

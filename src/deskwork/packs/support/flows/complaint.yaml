@@ -87,8 +87,15 @@ steps:
     flow: qa
     input: {message: "${{ input.message }}", reply: "${{ steps.reply }}", facts: *outcome}
     on_failure: continue
+  release:
+    human: support-leads
+    task: The reply did not pass its quality check. Use it anyway, or edit it?
+    show: {quality: "${{ steps.quality }}", message: "${{ input.message }}", outcome: *outcome}
+    input: ${{ steps.reply }}
+    output_schema: {type: string, pattern: '\S'}
+    auto_approve: steps.quality.passed
 output:
   order_id: ${{ steps.approval.order_id }}
   refunded: ${{ steps.refund.amount | default(0) }}
-  reply: ${{ steps.reply }}
+  reply: ${{ steps.release }}
   quality: ${{ steps.quality }}
