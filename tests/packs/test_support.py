@@ -57,6 +57,8 @@ def test_a_chinese_complaint_gets_a_chinese_reply(support):
     [
         ("tom", "The sideboard in A-1007 is broken.", "A-1007", 200, "at or over the limit"),
         ("sam", "The teapot in A-1001 is cracked.", "A-1001", 30.5, "more than the price"),
+        ("priya", "The lamp is cracked.", "A-1003", 45.15, "more than the price"),
+        ("sam", "Order A-1001 is damaged.", "A-1001", 30.5, "names none of them"),
         ("sam", "Order A-1001 is damaged.", "A-1001", 199, "cannot be paid back"),
         ("sam", "Order A-1001 is damaged.", "A-1001", 0.001, "cannot be paid back"),
         ("tom", "The heater burned my hand.", "A-1006", 64, "harm, the law or the press"),

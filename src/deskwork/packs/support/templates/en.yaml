@@ -10,6 +10,7 @@ concerns:
   order_unclear: The message does not point to exactly one of this customer's orders.
   large: The amount is at or over the limit.
   not_payable: This amount cannot be paid back on this order.
+  items_unclear: The order has several items, and the message names none of them.
   more_than_items: The amount is more than the price of the items that the message names.
   refunded_before: This order has had a refund already.
   many_refunds: This customer has had refunds on several other orders.

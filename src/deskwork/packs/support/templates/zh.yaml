@@ -10,6 +10,7 @@ concerns:
   order_unclear: 无法从留言确定是该客户的哪一笔订单。
   large: 金额达到或超过限额。
   not_payable: 该订单无法退回这个金额。
+  items_unclear: 订单有多件商品，留言没有说明是哪一件。
   more_than_items: 金额超过留言所提商品的价格。
   refunded_before: 该订单已有过退款。
   many_refunds: 该客户的其他多笔订单有过退款。

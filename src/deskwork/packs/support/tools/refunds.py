@@ -57,6 +57,7 @@ def assess_refund(
         concerns |= {
             "large": amount >= limits.person_from,
             "not_payable": _why_not_payable(order, amount) is not None,
+            "items_unclear": not named and len(order.items) > 1,
             "more_than_items": 0 < named < Decimal(str(amount)),
             # Otherwise a large refund could go through as several small ones.
             "refunded_before": order.refunded > 0,
@@ -98,5 +99,7 @@ def _why_not_payable(order: Order, amount: float) -> str | None:
 
 
 def _items_named(order: Order, message: str) -> list[Decimal]:
-    """Their prices."""
-    return [Decimal(str(item.price)) for item in order.items if mentions(message, item.name)]
+    """Their prices. "The lamp" is enough for a desk lamp, unless the message names an item in full."""
+    in_full = [item for item in order.items if mentions(message, item.name)]
+    in_short = [item for item in order.items if mentions(message, item.name.strip().rpartition(" ")[2])]
+    return [Decimal(str(item.price)) for item in in_full or in_short]

@@ -2,6 +2,7 @@
 
 import os
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 import httpx
@@ -48,17 +49,21 @@ def pay_back(order: Order, amount: float, context: ToolContext) -> str:
     return str(_call(context, "POST", "/refunds", json=body)["id"])
 
 
+@cache
+def _client(url: str | None) -> httpx.Client:
+    if url:
+        return httpx.Client(base_url=url, timeout=30)
+    return httpx.Client(base_url="http://shop.invalid", transport=httpx.WSGITransport(made_up_shop.app))
+
+
 def _call(context: ToolContext, method: str, path: str, **request: Any) -> Any:
-    url = os.environ.get("SHOP_URL")
     headers = {"Idempotency-Key": context.idempotency_key}
     if token := context.secrets.get("SHOP_TOKEN"):
         headers["Authorization"] = f"Bearer {token}"
-    transport = None if url else httpx.WSGITransport(made_up_shop.app)
-    with httpx.Client(base_url=url or "http://shop.invalid", transport=transport, headers=headers, timeout=30) as shop:
-        try:
-            reply = shop.request(method, path, **request)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol) as error:
-            raise ToolError(f"the shop cannot be reached: {error}", "check SHOP_URL") from None
+    try:
+        reply = _client(os.environ.get("SHOP_URL")).request(method, path, headers=headers, **request)
+    except (httpx.ConnectError, httpx.ConnectTimeout, httpx.UnsupportedProtocol) as error:
+        raise ToolError(f"the shop cannot be reached: {error}", "check SHOP_URL") from None
     if reply.is_client_error and reply.status_code != httpx.codes.CONFLICT:
         raise ToolError(f"the shop answered {reply.status_code}: {reply.text[:200]}")
     # After any other fault the money may have moved, so it is no ToolError, and a person is asked.

@@ -33,7 +33,9 @@ def score_reply(
     reply: str, known: list[Any], marks: dict[str, bool], scoring: Scoring, forbidden: dict[str, list[str]]
 ) -> dict[str, Any]:
     """Add up the inspector's marks. A forbidden phrase, or a figure that is not in `known`, fails the reply."""
-    breaches = [{"rule": rule, "found": found} for rule in forbidden for found in forbidden[rule] if found in reply.lower()]
+    breaches = [
+        {"rule": rule, "found": found} for rule in forbidden for found in forbidden[rule] if found in reply.lower()
+    ]
     breaches += [{"rule": "figure", "found": figure.text} for figure in verify(reply, known).figures if not figure.ok]
     missed = [name for name in scoring.points if not marks.get(name)]
     score = sum(points for name, points in scoring.points.items() if name not in missed)
