@@ -5,7 +5,7 @@ late: We will trace the parcel and write back to you.
 
 # Why a person is asked.
 concerns:
-  high_risk: The analyst rates the risk as high.
+  high_risk: The analyst sees an injury or a legal threat.
   risk_words: The message speaks of harm, the law or the press.
   order_unclear: The message does not point to exactly one of this customer's orders.
   large: The amount is at or over the limit.

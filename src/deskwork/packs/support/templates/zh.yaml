@@ -5,7 +5,7 @@ late: 我们会查询包裹的去向，并尽快回复您。
 
 # 需要人工处理的原因。
 concerns:
-  high_risk: 分析员判定为高风险。
+  high_risk: 分析员判定涉及人身伤害或法律风险。
   risk_words: 留言涉及人身安全、法律或媒体。
   order_unclear: 无法从留言确定是该客户的哪一笔订单。
   large: 金额达到或超过限额。
