@@ -20,7 +20,8 @@ class Pack:
         create_project(root, name)
         self.root, self.says, self.edited = root, {}, False
         settings = root / "deskwork.yaml"
-        settings.write_text(settings.read_text("utf-8").replace('hosts: ["*"]', "hosts: [127.0.0.1]"), "utf-8")
+        on_this_machine = settings.read_text("utf-8").replace('hosts: ["*"]', "hosts: [127.0.0.1]")
+        settings.write_text(f"{on_this_machine}embeddings: false\n", "utf-8")
         self.model = ScriptedModel(answer=self._answer)
         self.load()
 

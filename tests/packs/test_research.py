@@ -90,6 +90,12 @@ def test_a_figure_cited_to_the_wrong_page_is_marked(research, pages):
     assert "> Not confirmed by the sources cited: £96,000" in research.read(run, "research.md")
 
 
+def test_an_answer_that_cites_everything_keeps_the_page_with_its_figure(research, pages):
+    research.says["planner"] = {"questions": QUESTIONS[1:]}
+    research.says["researcher"] = {"answer": "It cost £96,000.", "sources": [1, 2]}
+    assert research.team.run("research", {"question": QUESTION, "sources": pages}).output["cited"] == pages[1:]
+
+
 def test_the_summary_is_held_against_the_pages(research, pages):
     research.says["writer"] = ("The ferry cost £69,000 a year.", "The ferry cost £96,000 a year.")
     run = research.team.run("research", {"question": QUESTION, "sources": pages})

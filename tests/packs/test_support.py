@@ -176,6 +176,12 @@ def test_triage_routes_by_category_unless_there_is_a_risk(support, message, team
     assert run.output == {"category": "payment", "team": team, "priority": priority}
 
 
+def test_the_triager_is_shown_the_nearest_cases(support):
+    support.says["triager"] = {"category": "account"}
+    support.team.run("triage", {"message": "手机号怎么更换"})
+    assert '怎么更换绑定的手机号？\nPast output: {"category": "account"}' in support.asked("triager")[0]["user"]
+
+
 @pytest.mark.parametrize(("example", "found"), [("qa", ["guarantee", "83.90"]), ("qa.zh", ["保证", "182"])])
 def test_qa_fails_a_wrong_amount_and_a_promise_whatever_the_inspector_says(support, example, found):
     score = support.team.run("qa", support.example(example)).output

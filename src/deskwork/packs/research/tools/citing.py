@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from deskwork import tool, verify
 
-from .reading import Page, Reading
+from .reading import Excerpt, Page, Reading
 
 _REFERENCE = re.compile(r" ?(?:[\[【]\^?\d+(?:[,，\- ]+\d+)*[\]】]|(?:\w+://|www\.)[!-~]*[\w/])", re.ASCII)
 
@@ -50,6 +50,7 @@ def cite_answers(reading: Reading, answers: list[Answer | None]) -> Findings:
         if not excerpts or not text:
             unanswered.append(brief.question)
             continue
+        excerpts = _with_a_figure(text, excerpts) or excerpts
         passages = [excerpt.text for excerpt in excerpts]
         evidence += passages
         unconfirmed = [figure.text for figure in verify(text, passages).figures if not figure.ok]
@@ -58,6 +59,12 @@ def cite_answers(reading: Reading, answers: list[Answer | None]) -> Findings:
     used = {number for finding in answered for number in finding.sources}
     cited = [Cited(**dict(page), link=_link(page.address)) for page in reading.pages if page.number in used]
     return Findings(answered=answered, unanswered=unanswered, cited=cited, evidence=list(dict.fromkeys(evidence)))
+
+
+def _with_a_figure(text: str, excerpts: list[Excerpt]) -> list[Excerpt]:
+    """Those from sources that hold a figure of the text, because a model may cite all that it was shown."""
+    holding = {one.source for one in excerpts if any(figure.ok for figure in verify(text, one.text).figures)}
+    return [excerpt for excerpt in excerpts if excerpt.source in holding]
 
 
 def _link(address: str) -> str | None:

@@ -1,6 +1,7 @@
 title: Triager
-role: You sort a customer's message into one category.
+role: You sort a customer's message into one category. If none fits, it is `other`.
 max_tokens: 40
+cases: 3   # the nearest in cases/triager.csv, and among its own past work
 output_schema:
   type: object
   additionalProperties: false
