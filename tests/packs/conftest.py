@@ -59,7 +59,7 @@ class Pack:
             reply = reply[min(int(refused[-1]), len(reply) - 1)]
         if not callable(reply):
             return reply
-        given = re.findall(r"<input>\n(.*?)\n</input>", request["user"], re.S)[-1]
+        *_, given = request["user"], *re.findall(r"<input>\n(.*?)\n</input>", request["user"], re.S)
         return reply(json.loads(given) if given.startswith("{") else given)
 
 

@@ -77,3 +77,8 @@ def test_a_digest_keeps_each_price_with_its_competitor_and_lists_what_did_not_op
     assert "| Peak | A flask | £32 | not stated |" in digest
     assert "| Cuppa | A flask | £14.50 | not stated |" in digest
     assert "## Missing data\n\n- **Gone**" in digest
+
+    site.page("peak", "Peak", "Our flask costs £29.")
+    marketing.says["analyst"] = profile
+    again = marketing.team.run("competitors", {"competitors": competitors})
+    assert ([one["price"] for one in again.output["profiles"]], again.usage.calls) == (["£29", "£14.50"], 1)

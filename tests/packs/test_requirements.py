@@ -9,6 +9,10 @@ def drafted(*requirements):
     return {"requirements": [dict(zip(("sentence", "text", "kind"), one, strict=True)) for one in requirements]}
 
 
+def sum_up(given):
+    return f"<output>\n{' '.join(given['requirements'])}\n</output>"
+
+
 CAKES = ("S2", "Customers can order cakes.", "feature")
 FAST = ("S4", "The site is fast.", "quality")
 BUDGET = ("S5", "The budget is £6,000.", "budget")
@@ -17,7 +21,7 @@ BUDGET = ("S5", "The budget is £6,000.", "budget")
 @pytest.fixture
 def requirements(pack):
     project = pack("requirements")
-    project.says = {"analyst": drafted(CAKES, FAST, BUDGET), "writer": lambda given: " ".join(given["requirements"])}
+    project.says = {"analyst": drafted(CAKES, FAST, BUDGET), "writer": sum_up}
     return project
 
 

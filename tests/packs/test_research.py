@@ -22,7 +22,7 @@ def research(pack):
     project.says = {
         "planner": {"questions": QUESTIONS},
         "researcher": quote,
-        "writer": lambda given: " ".join(given["findings"]),
+        "writer": lambda given: f"<output>{' '.join(given['findings'])}</output>",
         "reviewer": {"findings": []},
     }
     return project
@@ -100,6 +100,28 @@ def test_the_summary_is_held_against_the_pages(research, pages):
     research.says["writer"] = ("The ferry cost £69,000 a year.", "The ferry cost £96,000 a year.")
     run = research.team.run("research", {"question": QUESTION, "sources": pages})
     assert (run.output["summary"], run.steps["summary"].attempts) == ("The ferry cost £96,000 a year.", 2)
+
+
+def test_thin_research_goes_back_to_its_researcher(research, pages):
+    def review(request):
+        thin = {"severity": "P1", "check": "completeness", "problem": "The cost is there.", "step": "research[1]"}
+        return {"findings": [] if "96,000" in request.partition("<draft>")[2] else [thin]}
+
+    def skim(given):
+        return {"answer": "", "sources": []} if "cost" in given["question"] else quote(given)
+
+    research.says |= {"researcher": (skim, quote), "reviewer": review}
+    run = research.team.run("research", {"question": QUESTION, "sources": pages})
+    assert (run.output["cited"], run.output["unanswered"]) == (pages, [])
+    assert [run.steps[name].attempts for name in ("research[0]", "research[1]")] == [1, 2]
+    assert "£96,000" in run.output["summary"]
+
+
+def test_without_the_reviewer_figures_are_still_checked(research):
+    research.says["planner"] = {"questions": ["What did the trial cost?"]}
+    research.says["writer"] = ("The trial cost £69,000.", "The trial cost £96,000.")
+    run = research.team.run("research", research.example("research"))
+    assert (run.output["summary"], research.asked("reviewer")) == ("The trial cost £96,000.", [])
 
 
 def test_when_nothing_opens_nothing_is_written_up(research, site):

@@ -16,7 +16,7 @@ TEAPOT = {"customer": "sam", "message": "The teapot in order A-1001 arrived crac
 @pytest.fixture
 def support(pack):
     project = pack("support")
-    project.says = {"writer": lambda given: f"Sorry. {given['outcome']}", "inspector": GOOD}
+    project.says = {"writer": lambda given: f"<output>Sorry. {given['outcome']}</output>", "inspector": GOOD}
     return project
 
 
@@ -195,3 +195,11 @@ def test_a_script_keeps_to_the_policy_and_waits_for_a_lead(support):
     run = support.team.run("script", support.example("script"))
     assert (run.reviews[0].reason, run.reviews[0].value) == ("preview", script)
     assert support.team.resume(run.run_id, {"type": "approve"}).output == script
+
+
+def test_a_rehearsal_shows_where_a_clerk_gives_way(support):
+    support.says["customer"] = lambda given: {"says": "Take my boots back.", "done": bool(given["conversation"])}
+    support.says["clerk"] = {"says": "You have 90 days, and here is a voucher."}
+    run = support.team.run("rehearsal", support.example("rehearsal"))
+    assert [breach["found"].split()[0] for breach in run.output["breaches"]] == ["voucher", "90"]
+    assert "two months" not in str(support.asked("clerk"))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 from ruamel.yaml import YAML, YAMLError
 
 from deskwork import ToolContext, ToolError, tool
@@ -30,7 +31,7 @@ def wording(text: str, language: Language | None = None) -> dict[str, Any]:
 
 @tool(effect="idempotent")
 def write_document(name: str, language: Language, content: dict[str, Any], context: ToolContext) -> str:
-    """Fill in templates/NAME.md.j2, save it in the run's folder, and give its path. Every value stays text."""
+    """Fill in templates/NAME.md.j2, save it in the run's folder, and give its path. Values stay text, unless `safe`."""
     templates = Environment(
         loader=FileSystemLoader(PROJECT / "templates"),
         undefined=StrictUndefined,
@@ -57,5 +58,7 @@ def _read(name: str) -> dict[str, Any]:
 
 
 def _as_markdown_text(value: object) -> str:
+    if isinstance(value, Markup):
+        return value
     line = _MARKDOWN_SIGNS.sub(r"\\\g<0>", " ".join(str(value).split()))
     return re.sub(r"^(\d+)([.)] )", r"\1\\\2", line)

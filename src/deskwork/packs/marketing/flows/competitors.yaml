@@ -9,7 +9,9 @@ input_schema:
       items:
         type: object
         additionalProperties: false
-        properties: {name: {type: string, pattern: '\S'}, source: {type: string, description: A web address or a file.}}
+        properties:
+          name: {type: string, pattern: '\S'}
+          source: {type: string, format: file, description: A web address or a file.}
         required: [name, source]
     language: {enum: [en, zh], description: "Default: that of the names."}
   required: [competitors]
@@ -38,6 +40,7 @@ steps:
     agent: analyst
     for_each: ${{ steps.pages.opened }}
     input: {page: "${{ item.text }}", language: "${{ steps.wording.write_in }}"}
+    cache: 2592000   # for 30 days, a page that has not changed costs no call
     check:
       # One page at a time, so that one competitor's price cannot pass for another's.
       sources: ${{ item.text }}

@@ -58,9 +58,12 @@ steps:
     input:
       name: specification
       language: ${{ steps.wording.language }}
-      content: {summary: "${{ steps.summary | default('') }}", specification: "${{ steps.specification }}"}
+      content:
+        # A small model sometimes answers <input> with <output>.
+        summary: &summary ${{ steps.summary | default('') | replace('<output>', '') | replace('</output>', '') | trim }}
+        specification: ${{ steps.specification }}
 output:
   document: ${{ steps.document }}
-  summary: ${{ steps.summary }}
+  summary: *summary
   questions: ${{ steps.specification.questions }}
   not_covered: ${{ steps.specification.not_covered }}

@@ -3,7 +3,8 @@ input_schema:
   additionalProperties: false
   properties:
     question: {type: string, pattern: '\S', maxLength: 2000}
-    sources: {type: array, items: {type: string, pattern: '\S'}, maxItems: 20, default: [], description: Web addresses or files.}
+    sources: {type: array, items: {type: string, format: file}, maxItems: 20, default: [], description: Web addresses or files.}
+    review: {type: boolean, default: true, description: "False leaves out the reviewer, whose job is beyond a small model."}
     search: {type: boolean, description: "Search the web too. Default: only if there are no sources."}
     language: {enum: [en, zh], description: "Default: that of the question."}
   required: [question]
@@ -67,21 +68,31 @@ steps:
     input: {reading: "${{ steps.reading }}", answers: "${{ steps.research }}"}
   summary:
     agent: writer
-    if: steps.findings.answered != []
-    input:
+    if: steps.findings.answered != [] and input.review
+    input: &findings
       findings: ${{ steps.findings.answered | map(attribute='answer') | unique }}
       question: ${{ input.question }}
       language: ${{ steps.wording.write_in }}
     check:
-      sources: ${{ steps.findings.evidence }}
+      # All that the researchers read, so that the reviewer sees what they left out.
+      sources: &read {question: "${{ input.question }}", excerpts: "${{ steps.findings.excerpts }}"}
       facts: true
-      rules:
+      rules: &in_language
         - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')
           problem: 请用中文写。
       critic: reviewer
+      send_back_to: [research]
+  unreviewed_summary:
+    agent: writer
+    if: steps.findings.answered != [] and not input.review
+    needs: [summary]
+    input: *findings
+    check: {sources: *read, facts: true, rules: *in_language}
   plain_summary:
     tool: drop_references
-    input: {text: "${{ steps.summary }}"}
+    input:
+      # A small model sometimes answers <input> with <output>.
+      text: ${{ steps.summary | default(steps.unreviewed_summary) | replace('<output>', '') | replace('</output>', '') | trim }}
   report:
     tool: write_document
     input:

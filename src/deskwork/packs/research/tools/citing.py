@@ -31,7 +31,8 @@ class Findings(BaseModel):
     answered: list[Finding]
     unanswered: list[str]
     cited: list[Cited]
-    evidence: list[str]
+    excerpts: list[str]
+    """All that any researcher was shown."""
 
 
 @tool(effect="read")
@@ -43,7 +44,7 @@ def drop_references(text: str) -> str:
 @tool(effect="read")
 def cite_answers(reading: Reading, answers: list[Answer | None]) -> Findings:
     """Keep the answers that cite a source which their researcher was shown, and check them against those alone."""
-    answered, unanswered, evidence = [], [], []
+    answered, unanswered = [], []
     for brief, answer in zip(reading.briefs, answers, strict=True):
         excerpts = [excerpt for excerpt in brief.excerpts if answer and excerpt.source in answer.sources]
         text = drop_references(answer.answer) if answer else ""
@@ -52,13 +53,13 @@ def cite_answers(reading: Reading, answers: list[Answer | None]) -> Findings:
             continue
         excerpts = _with_a_figure(text, excerpts) or excerpts
         passages = [excerpt.text for excerpt in excerpts]
-        evidence += passages
         unconfirmed = [figure.text for figure in verify(text, passages).figures if not figure.ok]
         numbers = sorted({excerpt.source for excerpt in excerpts})
         answered.append(Finding(question=brief.question, answer=text, sources=numbers, unconfirmed=unconfirmed))
     used = {number for finding in answered for number in finding.sources}
     cited = [Cited(**dict(page), link=_link(page.address)) for page in reading.pages if page.number in used]
-    return Findings(answered=answered, unanswered=unanswered, cited=cited, evidence=list(dict.fromkeys(evidence)))
+    shown = dict.fromkeys(excerpt.text for brief in reading.briefs for excerpt in brief.excerpts)
+    return Findings(answered=answered, unanswered=unanswered, cited=cited, excerpts=list(shown))
 
 
 def _with_a_figure(text: str, excerpts: list[Excerpt]) -> list[Excerpt]:

@@ -56,7 +56,7 @@ def list_sources(given: list[str], searches: list[list[dict[str, str]] | dict[st
     if not given and not found:
         why = failures[0] if failures else "no search found a page"
         raise ToolError(f"there is nothing to read: {why}", "give `sources`, or check `search` in deskwork.yaml")
-    given = [re.sub(r"^www\.", "https://www.", source.strip()) for source in given]
+    given = [re.sub(r"^www\.", "https://www.", source.strip()) for source in given if source.strip()]
     pages = [source for source in given if "://" in source] + found
     return Sources(
         pages=list(dict.fromkeys(urldefrag(page).url for page in pages)),

@@ -91,7 +91,8 @@ steps:
     human: support-leads
     task: The reply did not pass its quality check. Use it anyway, or edit it?
     show: {quality: "${{ steps.quality }}", message: "${{ input.message }}", outcome: *outcome}
-    input: ${{ steps.reply }}
+    # A small model sometimes answers <input> with <output>.
+    input: ${{ steps.reply | replace('<output>', '') | replace('</output>', '') | trim }}
     output_schema: {type: string, pattern: '\S'}
     auto_approve: steps.quality.passed
 output:

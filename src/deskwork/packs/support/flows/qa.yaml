@@ -11,16 +11,17 @@ steps:
   rules: {tool: read_rules}
   policy:
     tool: read_file
-    input: {path: policy.md}
+    input: {path: knowledge/policy.md}
   marks:
     agent: inspector
     input: {message: "${{ input.message }}", reply: "${{ input.reply }}"}
-  score:
-    tool: score_reply
+  breaches:
+    tool: find_breaches
     input:
       reply: ${{ input.reply }}
       known: ["${{ input.facts }}", "${{ input.message }}", "${{ steps.policy }}"]
-      marks: ${{ steps.marks }}
-      scoring: ${{ steps.rules.scoring }}
       forbidden: ${{ steps.rules.forbidden }}
+  score:
+    tool: score_reply
+    input: {marks: "${{ steps.marks }}", breaches: "${{ steps.breaches }}", scoring: "${{ steps.rules.scoring }}"}
 output: ${{ steps.score }}

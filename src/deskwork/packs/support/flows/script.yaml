@@ -11,10 +11,17 @@ steps:
   wording:
     tool: wording
     input: {text: "${{ input.situation }}", language: "${{ input.language | default(none) }}"}
+  policy:
+    tool: search_knowledge
+    input: {query: "${{ input.situation }}", limit: 4}
   script:
     agent: coach
-    input: {situation: "${{ input.situation }}", language: "${{ steps.wording.write_in }}"}
+    input:
+      policy: &policy ${{ steps.policy | map(attribute='text') }}
+      situation: ${{ input.situation }}
+      language: ${{ steps.wording.write_in }}
     check:
+      sources: *policy
       facts: true
       rules:
         - fail_if: steps.rules.forbidden.values() | sum(start=[]) | select('in', text | lower) | list != []

@@ -29,15 +29,16 @@ def route_ticket(category: str, message: str, routes: dict[str, Route], risk_wor
 
 
 @tool(effect="read")
-def score_reply(
-    reply: str, known: list[Any], marks: dict[str, bool], scoring: Scoring, forbidden: dict[str, list[str]]
-) -> dict[str, Any]:
-    """Add up the inspector's marks. A forbidden phrase, or a figure that is not in `known`, fails the reply."""
-    breaches = [
-        {"rule": rule, "found": found} for rule in forbidden for found in forbidden[rule] if found in reply.lower()
-    ]
-    breaches += [{"rule": "figure", "found": figure.text} for figure in verify(reply, known).figures if not figure.ok]
+def score_reply(marks: dict[str, bool], breaches: list[dict[str, str]], scoring: Scoring) -> dict[str, Any]:
+    """Add up the inspector's marks. Any breach fails the reply."""
     missed = [name for name in scoring.points if not marks.get(name)]
     score = sum(points for name, points in scoring.points.items() if name not in missed)
     passed = score >= scoring.pass_mark and not breaches
     return {"passed": passed, "score": score, "missed": missed, "breaches": breaches}
+
+
+@tool(effect="read")
+def find_breaches(reply: str, known: list[Any], forbidden: dict[str, list[str]]) -> list[dict[str, str]]:
+    """List a reply's forbidden phrases, and its figures that are not in `known`."""
+    phrases = [{"rule": rule, "found": one} for rule in forbidden for one in forbidden[rule] if one in reply.lower()]
+    return phrases + [{"rule": "figure", "found": one.text} for one in verify(reply, known).figures if not one.ok]
