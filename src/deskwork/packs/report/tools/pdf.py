@@ -14,7 +14,7 @@ from .words import TEMPLATES
 def as_pdf(parts: dict[str, Any]) -> bytes:
     try:
         import typst
-        from noto_cjk_sans_otc import FONT_PATH
+        from noto_cjk_sans_otc import FONT_PATH  # type: ignore[import-untyped]
     except ImportError:
         raise ToolError("a PDF needs the `pdf` extra", "pip install 'deskwork[pdf]', then resume the run") from None
     # The report goes in as data, so none of its text is read as Typst markup.
