@@ -145,6 +145,10 @@ def unlabelled() -> None:
             print(f"{source}\n{name}: {text}\n")
 
 
+def _kind(label: Row) -> str:
+    return "a wrong figure" if label["wrong"] else "another false statement" if "other" in label else "nothing false"
+
+
 def _events(row: Row, labels: dict[str, Row]) -> Iterator[str]:
     source = [row["source"], row["task"], ROLES[row["language"]]]
     judged = [(name, bool(labels[name]["wrong"]), verify(text, source)) for name, text in _whole_drafts(row).items()]
@@ -152,22 +156,16 @@ def _events(row: Row, labels: dict[str, Row]) -> Iterator[str]:
         yield "sections with every draft cut off"
         return
     yield "sections"
-    _, first_is_wrong, first = judged[0]
-    yield from ["check off: delivered with a wrong figure"] * first_is_wrong
-    yield from ["first drafts with no wrong figure"] * (not first_is_wrong)
-    yield from ["first drafts with no wrong figure, sent back"] * (not first_is_wrong and not first.ok)
-    yield from ["first drafts with a wrong figure, sent back"] * (first_is_wrong and not first.ok)
+    name, _, first = judged[0]
+    yield f"check off: delivered with {_kind(labels[name])}"
+    yield from [f"first drafts with {_kind(labels[name])}, sent back"] * (not first.ok)
     delivered = next((labels[name] for name, _, found in judged if found.ok), None)
-    if delivered is None:
-        yield "check on: held back"
-    elif delivered["wrong"]:
-        yield "check on: delivered with a wrong figure"
-    else:
-        yield f"check on: delivered with right figures{' and another false statement' * ('other' in delivered)}"
+    yield f"check on: delivered with {_kind(delivered)}" if delivered else "check on: held back"
     for name, wrong, found in judged:
         if wrong == found.ok:
             flags = [f"{figure.text} ({figure.evidence})" for figure in found.figures if not figure.ok]
-            print(f"{'missed' if wrong else 'false alarm'} in {name}: {'; '.join(labels[name]['wrong'] or flags)}")
+            outcome = f"{'missed' if wrong else 'sent back'}: {name}, with {_kind(labels[name])}"
+            print(f"{outcome}: {'; '.join(labels[name]['wrong'] or flags)}")
 
 
 def tally() -> None:
@@ -176,7 +174,7 @@ def tally() -> None:
     groups = ("all", "en", "zh", *FORMS)
     counts = Counter((event, group) for row, event in events for group in ("all", row["language"], row["form"]))
     print(f"\n| | {' | '.join(groups)} |\n{'|---' * (len(groups) + 1)}|")
-    for event in sorted({event for _, event in events} | {"first drafts with no wrong figure, sent back"}):
+    for event in sorted({event for _, event in events} | {"first drafts with nothing false, sent back"}):
         print(f"| {event} | {' | '.join(str(counts[event, group]) for group in groups)} |")
     for arm in ("off", "on"):
         wrong, sections = counts[f"check {arm}: delivered with a wrong figure", "all"], counts["sections", "all"]

@@ -189,6 +189,9 @@ def unmarked(draft):
             Invoice 570004 is dated 8 November 2011 and came to 297.00.
             Invoice 570004 is dated [15 November 2011→8 November 2011].
             挪威11月销售额为472.00。
+            Sales were 1,514.50, up 26.2% on October. The average invoice in November was 504.83.
+            Sales peaked in [October 2011→November 2011].
+            10-11月累计销售额2,714.50。
             """,
         ),
         *cases(

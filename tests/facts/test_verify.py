@@ -158,6 +158,14 @@ def test_files_are_read_wherever_they_are_nested(tmp_path):
     assert flagged(text, [table, {"costs": data, "notes": [note]}]) == [("1.2万", "0.03万")]
 
 
+def test_records_that_are_keyed_by_ids_are_rows_however_many_there_are():
+    users = [{"user": f"U{n}", "cards": {f"card_{n}": {"balance": 1000 + n}}} for n in range(300)]
+
+    (figure,) = verify("U290 has a balance of 1,920.", users).figures
+
+    assert (figure.status, figure.expected) == ("contradicted", "1,290")
+
+
 def test_python_dates_and_day_first_dates_are_periods():
     text = "Sales were 30 in March 2024, and 30 in April 2024."
     for days in ([date(2024, 3, 4), date(2024, 3, 25), date(2024, 4, 3)], ["04/03/2024", "25/03/2024", "03/04/2024"]):

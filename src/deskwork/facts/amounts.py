@@ -13,7 +13,7 @@ from deskwork.facts.extremes import not_extreme
 from deskwork.facts.fact import Fact, chance, distance
 from deskwork.facts.guesses import guesses, worked_out
 from deskwork.facts.inferences import inferences
-from deskwork.facts.lexicon import MOVEMENTS
+from deskwork.facts.lexicon import MONEY, MOVEMENTS
 from deskwork.facts.numbers import Number
 from deskwork.facts.pairs import paired, right_half
 from deskwork.facts.prose import Prose
@@ -23,9 +23,10 @@ from deskwork.facts.scope import Scope
 
 # A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
 _CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.08, 0.05
+_MINUTES = frozenset({"minute", "min", "分钟"})
 _CERTAIN = float("inf")
 # How far, as a natural logarithm, a figure may be from one of several facts and still be taken as meant for it.
-_NEAR, _VERY_NEAR, _SLIP = 1.2, 0.4, 0.05
+_FAR, _NEAR, _VERY_NEAR, _SLIP = 5, 1.2, 0.4, 0.05
 
 
 class Amount:
@@ -55,16 +56,20 @@ class Amount:
             return correction(self.claim, self.number, fact_meant, self.prose.source.currencies)
         return Verdict("unsupported", "not in the source, and does not follow from it")
 
-    def in_points(self) -> "tuple[Amount, Verdict] | None":
-        """ "Rose 5 points" as percentage points, if it passes so and the source counts no points."""
-        claim = self.claim
-        is_points = claim.role.is_change and self.number.kind == "plain" and claim.context.own.say("point")
-        if not is_points or any(table.columns.is_counted for table in self.tables):
+    def in_other_unit(self) -> "tuple[Amount, Verdict] | None":
+        """ "Rose 5 points" as percentage points, or "2.5 hours" as minutes, if it passes so."""
+        claim, number, unit = self.claim, self.number, frozenset[str]()
+        if number.kind != "plain" or any(table.columns.is_counted for table in self.tables):
             return None
-        number = replace(self.number, kind="points")
+        if claim.role.is_change and claim.context.own.say("point"):
+            number = replace(number, kind="points")
+        elif "".join(claim.context.noun).startswith(("hour", "小时", "个小时")):
+            number, unit = replace(number, value=number.value * 60, step=number.step * 60), _MINUTES
+        else:
+            return None
         amount = Amount(replace(claim, figure=number), number, self.prose, self.known)
         verdict = amount.verdict()
-        return (amount, verdict) if amount.basis else None
+        return (amount, verdict) if amount.basis and (not unit or amount.basis.is_labelled(*unit)) else None
 
     @property
     def is_measured(self) -> bool:
@@ -204,6 +209,8 @@ class Amount:
             gap = distance(best.nearest(number), number.value)
             rivals = len({round(fact.value, 6) for fact in table.meant})
             if best.fits(number) or (best.formula == "sum" and gap >= _NEAR and self._is_sized_like_cell(table)):
+                break
+            if number.currency and not (best.currency or best.is_labelled(*MONEY)) and gap > _FAR:
                 break
             is_firm = table.scope.is_firm or (table.role.is_change and table.table.size == 1)
             if is_firm and (rivals == 1 or (rivals <= 4 and gap < _NEAR)):

@@ -12,7 +12,7 @@ from deskwork.facts.fact import Fact
 from deskwork.facts.lexicon import MOVEMENTS
 from deskwork.facts.relative import lags, window
 from deskwork.facts.scope import Group, Scope
-from deskwork.facts.tables import Measure
+from deskwork.facts.tables import Measure, is_id
 
 _MOST_CELLS = 1500
 
@@ -111,7 +111,9 @@ class Candidates:
     def cells(self) -> list[Fact]:
         """The single cells of groups of many rows."""
         rows = frozenset().union(*(group.rows for group in self.scope.tied if len(group.rows) <= _MOST_CELLS))
-        return list(self.table.cells(rows, self.columns.dated))
+        # Most figures are totals, far above any cell.
+        least = abs(self.number.value) / 3 / (100 if self.is_percent else max(self.table.scales))
+        return list(self.table.cells(rows, [each for each in self.columns.dated if each.largest >= least]))
 
     def follows(self) -> Iterator[list[Fact]]:
         """The arithmetic that the words call for."""
@@ -198,7 +200,9 @@ class Candidates:
             others += [fact for fact in self.values([group], alike) if fact.value > part.value > 0]
         if self.sentence.say("margin"):
             others += self.values([group], [sales for profit, sales in margins(self.table) if profit is measure])
-        return [fact for whole in others for fact in arithmetic.share(part, whole)]
+        return [
+            fact for whole in others if abs(part.value) <= abs(whole.value) for fact in arithmetic.share(part, whole)
+        ]
 
     def _remainders(self) -> Iterator[Fact]:
         """The whole without the rows that the sentence names."""
@@ -214,7 +218,17 @@ class Candidates:
         for group in self.scope.groups:
             if len(group.rows) > 1:
                 found += filter(None, (self.table.total(group.rows, m, group.name, mean=True) for m in self.operands))
+                found += self._means_per_record(group)
         return found
+
+    def _means_per_record(self, group: Group) -> Iterator[Fact]:
+        """The average invoice, where each invoice is several rows."""
+        for column in self.table.texts:
+            if is_id(column) and (count := self.table.distinct(group.rows, column)) < len(group.rows):
+                records = Fact(count, f"different {self.table.place(group.name, column)}", "count", formula="count")
+                yield from (
+                    fact for total in self.values([group], self.operands) for fact in arithmetic.ratio(total, records)
+                )
 
     def _series(self) -> Iterator[list[Fact]]:
         """Facts that could be added up: one measure over the named groups, or one group over its columns."""

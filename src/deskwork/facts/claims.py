@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise, takewhile
 
 from deskwork.facts.context import Claim, Context, Words
@@ -25,7 +26,7 @@ _BOUNDARY = re.compile(
     rf"(?i)[,;()；，、—|]|\s[-–]\s|\b(?:{either(JOINING)}|{_REASON})\b|[而较]|(?<![同环占])比(?![例重率])"
 )
 _CLAUSE = re.compile(r"[,;，；—]|\b(?:but|while|whereas|which)\b|而")
-_PAIRED = re.compile(r" ?[-–/] ?|比|-(?:for|of)-")
+_PAIRED = re.compile(r" ?[-–/] ?|[:比]|-(?:for|of)-")
 _JOINED = re.compile(rf"{_PAIRED.pattern}| ?~ ?| (?:for|of|out of) |(?P<to>[- ]to[- ]| ?[至到] ?)")
 _COMPARED_PERIOD = re.compile(rf"(?i)(?:{COMPARISON}|与)(?: the| fiscal| year| ended| that of| in)* ?$")
 _COMPARED_WITH = re.compile(rf"(?i),? ?{COMPARISON}(?:(?! and | but )[^,;])*")
@@ -39,7 +40,8 @@ _MOVING = re.compile(rf"(?i)(?<![a-z])(?:{RISE}|{FALL}|{MOVED})(?![a-z])")
 _MOVE_IN = re.compile(rf" (?:net )?(?:{RISE}|{FALL}) in [A-Za-z]")
 _DAY = r"(mon|tues?|wed|thu(?:rs)?|fri|sat|sun)(?:[a-z]*days?|\b)"
 _DAYS = re.compile(
-    rf"\b{_DAY} ?(?:to|through|thru|until|[-–]) ?{_DAY}|\b(weekday|weekend|daily|every ?day|days a week)"
+    rf"\b{_DAY} ?(?:to|through|thru|until|[-–]) ?{_DAY}|\b(weekday|weekend|daily|every ?day|days a week"
+    r"|throughout the week)"
 )
 _DAY_LIST = re.compile(rf"(?i)\b(?:from )?{_DAY}(?:,? ?(?:and|to|[-–,]) ?{_DAY})+")
 _MAY_HOLD_FIGURE = re.compile(rf"\d|[{HAN}]|(?i:{either(CARDINALS)}|dozen|hundred|thousand|illion)")
@@ -85,22 +87,21 @@ class _Reader:
 
     def _words(self, start: int, end: int, baseline: int | None = None) -> Words:
         """In the words of a baseline, the periods that count are those from place `baseline` on."""
-        prose = self.prose[start:end]
-        found = terms(prose, characters=True) + _weekdays(prose)
+        plain, found = _undated_words(self.prose[start:end].strip()), list[str]()
         named, compared = Words().periods, Words().periods
         for moment in self.moments:
             if start <= moment.start < end:
-                if baseline is None:
-                    is_named = not _COMPARED_PERIOD.search(self.text, max(moment.start - 50, 0), moment.start)
-                else:
-                    is_named = moment.start >= baseline
+                is_named = not self._is_compared(moment) if baseline is None else moment.start >= baseline
                 named, compared = (named + moment.periods, compared) if is_named else (named, compared + moment.periods)
                 if any(period.quarter or period.half for period in moment.periods):
                     found += terms(self.text[moment.start : moment.end])
-        against = frozenset(terms(" ".join(_AGAINST.findall(prose))))
-        if against:
-            against -= frozenset(terms(_AGAINST.sub(" ", prose)))
-        return Words(frozenset(found), named, compared, against, lags(prose), presents(prose)) | self.labels
+        return plain | Words(frozenset(found), named, compared) | self.labels
+
+    def _is_compared(self, moment: Moment) -> bool:
+        """As in "against October" and "down 4% on October", though not "down 4% on 9 October"."""
+        before = self.text[max(moment.start - 50, 0) : moment.start]
+        is_on = before.endswith(" on ") and not any(period.day for period in moment.periods)
+        return bool(_COMPARED_PERIOD.search(before) or (is_on and _MOVING.search(before)))
 
     def _clusters(self) -> list[Cluster]:
         """Dates are left out: they say when, so they are words of the figures about them."""
@@ -202,7 +203,16 @@ class _Reader:
         return before, before + after + 1
 
 
-def _weekdays(text: str) -> list[str]:
+@lru_cache(maxsize=2048)  # a stretch is read for several figures, and a report repeats its phrases
+def _undated_words(prose: str) -> Words:
+    against = frozenset(terms(" ".join(_AGAINST.findall(prose))))
+    if against:
+        against -= frozenset(terms(_AGAINST.sub(" ", prose)))
+    found = frozenset(terms(prose, characters=True) + weekdays(prose))
+    return Words(found, against=against, lags=lags(prose), presents=presents(prose))
+
+
+def weekdays(text: str) -> list[str]:
     """The days that "Monday to Thursday" and "weekends" leave unsaid."""
     short = [day[:3] for day in WEEKDAYS]
     days: list[str] = []

@@ -19,6 +19,7 @@ from deskwork.facts.scope import Group, Scope
 from deskwork.facts.words import is_han, stem, terms
 
 _SMALL_TABLE = 200
+_SHUT = re.compile(r"(?i)closed|休息|([\d:]+) ?- ?\1")
 _TESTS = {">": operator.gt, "≥": operator.ge, "=": operator.eq, "≤": operator.le, "<": operator.lt}
 _SIDES = {"over": ">≥", "under": "<≤"}
 
@@ -50,6 +51,12 @@ def counts(scope: Scope) -> Iterator[Fact]:
         labels = " ".join([*table.texts, *(label for axis in table.names for label in axis.nameable[:50])])
         if days := set(terms(labels)).intersection(WEEKDAYS):
             yield _count(len(days), "days of the week in the source")
+            shut = [
+                name
+                for name, texts in table.texts.items()
+                if days & set(terms(name)) and all(map(_SHUT.fullmatch, texts))
+            ]
+            yield _count(len(days) - len(shut), "days of the week with hours")
     if table.size == 1 and "".join(noun).startswith(("day", "天")):
         dated = [key for axis in table.periods for key in axis.positions if key.year and key.month and key.day]
         for first, last in combinations(sorted(dated)[:6], 2):

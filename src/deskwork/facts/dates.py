@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from itertools import product
 
+from deskwork.facts.claims import weekdays
 from deskwork.facts.context import Claim
 from deskwork.facts.extremes import not_peak
 from deskwork.facts.lexicon import WEEKDAYS
@@ -16,6 +17,7 @@ from deskwork.facts.result import Verdict
 from deskwork.facts.source import Source
 from deskwork.facts.words import terms
 
+_EXCEPTION = re.compile(r"(?i)\b(?:except|closed|var(?:y|ies)|extended|longer|shorter|later|earlier|different).*")
 _ABSENT = Verdict("unsupported", "not in the source")
 
 
@@ -163,16 +165,7 @@ class Calendar:
 
     def _named_times(self, claim: Claim) -> list[tuple[str, str]]:
         """The cells with hours in them that are labelled with a weekday which the claim names."""
-        context = claim.context
-        days = context.clause.terms.intersection(WEEKDAYS)
-        # Days that the sentence comes back to are exceptions.
-        days -= {
-            day
-            for day in days
-            if len(days) > 2 and day in claim.sentence.text[claim.figure.end :].lower().partition(",")[2]
-        }
-        if context.sentence.say("except", "vary"):
-            return []
+        days = _days_of(claim)
         return [
             (table.place(table.row_name(row), column), text)
             for table in self.source.tables
@@ -182,6 +175,29 @@ class Calendar:
             for row in rows[:7]
             if days.intersection(terms(f"{column} {table.row_name(row)}"))
         ]
+
+
+def _days_of(claim: Claim) -> frozenset[str]:
+    """The weekdays that a time is said to hold for."""
+    context, text = claim.context, claim.sentence.text
+    days = context.clause.terms.intersection(WEEKDAYS)
+    if sum(bool(moment.minutes) for moment in moments(text)) <= 2:  # with no other hours, the nearest days are theirs
+        clauses = [
+            *reversed(re.split("[,;] (?!and |[A-Z][a-z]+day)", text[: claim.figure.start])),
+            text[claim.figure.end :],
+        ]
+        days = days or next(filter(None, map(_days_in, clauses)), frozenset())
+    elif len(days) > 2:  # days that the sentence comes back to are exceptions
+        later = text[claim.figure.end :].partition(",")[2]
+        days = days.difference(terms(later))
+    if not (exception := _EXCEPTION.search(text)):
+        return days
+    excepted = _days_in(exception[0])
+    return days - excepted if excepted else frozenset()
+
+
+def _days_in(text: str) -> frozenset[str]:
+    return frozenset(WEEKDAYS).intersection([*terms(text), *weekdays(text)])
 
 
 def _words_before(claim: Claim, moment: Moment) -> frozenset[str]:

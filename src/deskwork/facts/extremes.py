@@ -43,7 +43,7 @@ def not_extreme(table: Candidates, fact: Fact) -> Verdict | None:
     """An objection to a right figure that is wrongly ranked. One reading of the words that bears it out is enough."""
     claim, number = table.scope.claim, table.number
     text = claim.sentence.text
-    said = _SUPERLATIVE.search(text, 0, number.start)
+    said = min(_SUPERLATIVE.finditer(text, 0, number.start), key=lambda found: bool(found["led"]), default=None)
     is_first = all(other.start >= number.start for other in claim.context.numbers)
     if not (said and is_first) or _QUALIFIED.search(text, 0, number.start) or DIRECTION.search(text, 0, number.start):
         return None
@@ -131,5 +131,6 @@ def not_peak(claim: Claim, moment: Moment, tables: Sequence[Table]) -> Verdict |
 def _other_peak(table: Candidates, parts: list[Group], key: Period, measure: Measure) -> tuple[Fact, Period] | None:
     totals = [(fact, part.period) for part in parts if (fact := table.value(part, measure)) and part.period]
     cells = [(measure.values[row] or 0, part.period == key) for part in parts for row in part.rows]
+    is_series = any(len(axis.positions) == table.table.size for axis in table.table.periods)
     top = max(totals, key=lambda total: (total[0].value, total[1] == key), default=None)
-    return top if top and top[1] != key and top[0].value > 0 and not max(cells)[1] else None
+    return top if top and top[1] != key and top[0].value > 0 and not (is_series and max(cells)[1]) else None

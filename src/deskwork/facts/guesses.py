@@ -9,6 +9,7 @@ from deskwork.facts.axes import Periods
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.comparisons import FEW
 from deskwork.facts.fact import Fact
+from deskwork.facts.lexicon import REMAINDERS
 from deskwork.facts.scope import Group
 
 _MOST_PARTS = 60
@@ -55,7 +56,7 @@ def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
     # "Up 5% on last month" has said which two cells it means.
     is_settled = table.scope.claim.lag and any(pair.is_ordered for pair in table.pairs)
     for pairs in () if is_settled else (_across(table, rows), *_down(table, rows)):
-        if table.role.is_change or table.role.direction or table.own.say("remaining", "net", "after", "profit"):
+        if table.role.is_change or table.role.direction or table.own.say(*REMAINDERS, "net", "after", "profit"):
             yield list(arithmetic.changes(pairs, table.number))
         elif table.is_percent or table.own.say("ratio"):
             yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))

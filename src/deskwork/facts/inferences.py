@@ -6,7 +6,7 @@ from itertools import permutations
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.fact import Fact
-from deskwork.facts.lexicon import PROFITS
+from deskwork.facts.lexicon import PROFITS, REMAINDERS
 from deskwork.facts.prose import Passages, Saying
 
 
@@ -21,7 +21,7 @@ def inferences(passages: Passages) -> Iterator[list[Fact]]:
     facts = [each.fact for each in ranked]
     pairs = [Pair(first, second) for first, second in permutations(facts, 2) if first.unit == second.unit]
     context, is_percent = ours.claim.context, ours.number.kind == "percent"
-    if ours.claim.role.is_change or context.own.say("remaining", "left", "add"):
+    if ours.claim.role.is_change or context.own.say(*REMAINDERS, "add"):
         yield list(arithmetic.changes((pair for each in ranked for pair in _over_time(each, usable)), ours.number))
         yield list(arithmetic.changes(pairs, ours.number))
     elif is_percent or "".join(context.noun).startswith(("times", "倍")):

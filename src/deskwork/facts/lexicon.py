@@ -153,6 +153,7 @@ COUNTED = _words("count quantity unit order customer row line item number visit 
 MONEY = _words("value amount sale price cost total fee tax discount credit balance deposit profit expense budget")
 RATES = _words("percent rate share margin ratio yoy mom 率")
 
+REMAINDERS = _words("remaining left leaving another short 还有 还剩 尚有")
 PROFITS = _words("profit income earnings ebit ebitda")
 PLANS = _words("budget target plan forecast")
 MOVEMENTS = _words("change yoy mom increase decrease decline reduction improvement rise fall 增长 下降 同比 环比")

@@ -64,6 +64,7 @@ class Number:
         zeros = len(whole) - len(whole.rstrip("0")) if size else 0
         rounded = self.scale * 10 ** min(zeros, len(whole) - 2) if zeros else self.step
         half = (rounded if self.hedge or len(whole) > 3 else self.step) / 2 + size * 1e-12
+        half -= 1e-6 if self.is_bare_integer and size < 10 else 0  # 4.5 is neither 4 nor 5
         may_be_cut = self.step < self.scale and size / self.step >= 1000 and not self.currency  # 74.75 for 74.759
         slack = max(half, size * 0.05)
         reach = max(min(self.step * 10**zeros, size * 0.5), size * 0.1)

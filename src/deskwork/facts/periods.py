@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from deskwork.facts.lexicon import MONTHS, ORDINALS
+from deskwork.facts.lexicon import HAN, MONTHS, ORDINALS
 from deskwork.facts.numbers import han_value
 
 
@@ -97,7 +97,8 @@ _DATES = [
 ]
 _TIME = re.compile(
     r"(?<![\d:.$£])(?P<hour>[0-2]?\d)(?:(?::(?P<minute>[0-5]?\d)(?::\d\d)?(?!\d)|\.(?P<dot>[0-5]\d)(?= ?[ap]\.?m))"
-    r"|(?= ?[ap]\.?m\b))(?: ?(?P<half>[ap])(?:\.m\.?|m)(?![a-z]))?"
+    r"|(?=(?:(?: ?[-–] ?| to | and )\d\d?(?::\d\d)?)? ?[ap]\.?m\b))"
+    r"(?: ?(?P<half>[ap])(?:\.m\.?|m)(?![a-z]))?"
     r"|(?P<part>凌晨|早上|上午|中午|下午|傍晚|晚上|晚)?(?<![\d.])(?P<han_hour>[0-2]?\d)[时点](?:(?P<han_minute>[0-5]?\d)分|(?P<past>半))?",
     re.IGNORECASE,
 )
@@ -194,6 +195,8 @@ def _time(match: re.Match[str]) -> Moment:
     hour = int(written)
     minute = int(match["minute"] or match["dot"] or match["han_minute"] or (30 if match["past"] else 0))
     hours = [hour]
+    if len(match["minute"] or "") == 1 and re.search(f"[{HAN}]", match.string):
+        return Moment(*match.span())  # a score or a ratio, such as 3:1
     if match["half"]:
         hours = [hour % 12 + (12 if match["half"] in "pP" else 0)]
     elif match["part"]:

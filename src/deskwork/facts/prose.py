@@ -161,6 +161,7 @@ class Passages:
         if (ours.number.kind == "plain") != (theirs.unit_of_fact == "amount"):
             return False
         others = [each.value for each in theirs.claim.context.numbers if each is not theirs.number]
+        others = [theirs.claim.partner.value] if theirs.claim.partner else others
         if partner and partner.value not in others:
             return False
         # A small whole number turns up anywhere, so in Chinese its measure word has to agree.
@@ -168,7 +169,8 @@ class Passages:
             return (
                 ours.unit == theirs.unit or {ours.unit, theirs.unit} <= _ANY_THING or len(ours.words & theirs.words) > 3
             )
-        return True
+        is_of_another = is_han(ours.unit) and is_han(theirs.unit) and ours.unit != theirs.unit and not partner
+        return not (ours.number.is_small and is_of_another and not ours.words & theirs.words)
 
     @cached_property
     def supporting(self) -> list[Saying]:
@@ -181,7 +183,7 @@ class Passages:
         for other in (each for each in self.sayings if each.claim.sentence is theirs.claim.sentence):
             mine, not_mine = other.subject - theirs.subject, theirs.subject - other.subject
             is_parallel = (
-                other.words & theirs.words
+                (other.words & theirs.words or other.unit == theirs.unit != "")
                 and not_mine
                 and not (theirs.claim.context.turn or other.claim.context.is_aside)
             )

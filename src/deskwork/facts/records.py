@@ -37,6 +37,9 @@ def _items(items: Sequence[Any], parents: Sequence[Record], title: str) -> Itera
     if _is_grid(items):
         yield Part(title, items, is_table=True)
         return
+    if set(map(type, items)) == {dict} and len(set(map(tuple, items))) == 1:  # the usual case, at a third of the cost
+        yield from _records(items, parents, title)
+        return
     shapes: dict[tuple[str, ...], list[int]] = {}
     scalars = []
     for place, item in enumerate(items):

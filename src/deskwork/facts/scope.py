@@ -45,11 +45,11 @@ class Scope:
         self.axes: list[Names | Periods] = [*table.periods, *table.names] if table.size > 1 else []
 
     def group(self, *filters: Filter) -> Group:
-        selections = self.table.selections
-        if filters not in selections:
-            sets = sorted((axis.at(key) for axis, key in filters), key=len) or [self.table.rows]
-            selections[filters] = sets[0].intersection(*sets[1:]) if len(sets) > 1 else sets[0]
-        return Group(filters, selections[filters])
+        selections, chosen = self.table.selections, frozenset(filters)
+        if chosen not in selections:
+            rows = filters[-1][0].at(filters[-1][1]) if filters else self.table.rows
+            selections[chosen] = rows & self.group(*filters[:-1]).rows if len(filters) > 1 else rows
+        return Group(filters, selections[chosen])
 
     def without(self, group: Group, axis: Names | Periods) -> Group:
         return self.group(*(each for each in group.filters if each[0] is not axis))

@@ -79,10 +79,14 @@ class Source:
         if text.lstrip().startswith(("{", "[")):
             with suppress(ValueError):
                 return self._read(json.loads(text), "")
+        caption = ""
         for piece in split_text(text):
             if not isinstance(piece, str):
-                self._read_table(Part("", piece, is_table=True))
+                self._read_table(Part(caption, piece, is_table=True))
+                caption = ""
             elif piece.strip():
+                line = piece.strip().rpartition("\n")[2].strip("#*: ")
+                caption = line if len(line) <= 60 and not line.endswith((".", "。")) else ""
                 self.notes.append(Passage(title, narrow(piece)))
         return None
 

@@ -67,6 +67,10 @@ class Measure:
         return scale_in(self.name)
 
     @cached_property
+    def largest(self) -> float:
+        return max(map(abs, filter(None, self.values)), default=0) * (self.scale or 1)
+
+    @cached_property
     def is_vague(self) -> bool:
         return frozenset(terms(split_period(self.name)[0])) <= _VAGUE
 
@@ -127,7 +131,7 @@ class Table:
 
     def _add(self, name: str, cells: Sequence[Any], draft: str) -> None:
         kinds = set(map(type, cells))
-        if _ID.search(name) or _holds_years(name, cells):
+        if is_id(name) or _holds_years(name, cells):
             cells = [None if cell is None else str(cell).removesuffix(".0") for cell in cells]
         elif kinds <= {int, float, type(None)}:
             if kinds != {type(None)}:
@@ -156,7 +160,7 @@ class Table:
     def _add_labels(self, name: str, cells: Sequence[Any], labels: list[str], draft: str) -> None:
         size = len(labels)
         sample = [label for label in labels[:: size // 30 + 1] if len(label) <= _LONGEST_LABEL]
-        dated = [split_period(label) for label in sample if split_period(label)[1] and not _ID.search(name)]
+        dated = [split_period(label) for label in sample if split_period(label)[1] and not is_id(name)]
         only_dates = len(dated) * 2 > len(sample) and not any(len(terms(rest)) > 1 for rest, _ in dated)
         misread = lookalikes(labels, draft) if size <= MANY_LABELS and not only_dates else []
         self.lookalikes += misread
@@ -281,8 +285,8 @@ class Table:
         if written := measure.written.get(row):
             unit = "percent" if written.kind != "plain" else "plain" if written.currency else unit
             scale, currency = 1 if written.scale > 1 else scale, written.currency or currency
-        is_keyed = len(self.measures) <= 4 and abs(value) <= 100 and not self.header_periods.positions
-        if unit == "plain" and not currency and is_keyed and _row_says(name, _RATES):
+        is_keyed = len(self.measures) <= 4 and self.size <= MANY_LABELS and not self.header_periods.positions
+        if unit == "plain" and not currency and is_keyed and abs(value) <= 100 and _row_says(name, _RATES):
             unit = "rate"
         if unit == "plain" and measure.says("change") and self._has_rates:
             unit = "amount"
@@ -290,7 +294,7 @@ class Table:
         currency = currency if unit in ("plain", "amount") else ""
         is_movement = measure.says("change", "yoy", "mom", "同比", "环比")
         # Accounts sign a row of changes by its effect on cash or profit, so a rise may stand below zero.
-        is_movement |= _row_says(name, _CHANGE) and not self.is_statement
+        is_movement |= self.size <= MANY_LABELS and _row_says(name, _CHANGE) and not self.is_statement
         return Fact(value, self.place(name, measure.name), unit, currency, scales, is_movement=is_movement)
 
     @cached_property
@@ -334,6 +338,10 @@ class Table:
 @lru_cache(maxsize=4096)
 def _row_says(name: str, words: frozenset[str]) -> bool:
     return not words.isdisjoint(terms(name, characters=True))
+
+
+def is_id(column: str) -> bool:
+    return _ID.search(column) is not None
 
 
 def _holds_years(name: str, cells: Sequence[Any]) -> bool:

@@ -64,8 +64,8 @@ def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterato
             if claim.is_faint and not amount.is_measured:
                 continue
             verdict = amount.verdict()
-            if not amount.basis and (in_points := amount.in_points()):
-                amount, verdict = in_points
+            if not amount.basis and (converted := amount.in_other_unit()):
+                amount, verdict = converted
             known.extend([amount.basis.as_written(figure)] if amount.basis else [])
             if verdict.status == "unsupported" and figure.may_be_year:
                 verdict = calendar.verdict(claim, Moment(figure.start, figure.end, (Period(int(figure.value)),)))

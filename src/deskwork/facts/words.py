@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     rf"[{HAN}]+|\d+|%|[YMQW]o[YMQW]|[A-Z]{{1,3}}&[A-Z](?![a-z])|[A-Z]{{2,}}s?(?![a-z])|[^\W\d_{HAN}][^\W\d_A-Z{HAN}]*"
 )
 _ARTICLE = re.compile(r"^\W*A (?=[a-z])")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed)$|(?<=\w\w[^sui])s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed)$|(?<=\w\w[^sui])s$")
 _SHORT_PROFIT = re.compile("(?<=[毛净])利(?!润)")
 _IS_HAN = re.compile(f"[{HAN}]")
 # Chinese text often holds full-width digits and signs. Each maps to one character, so places are kept.
