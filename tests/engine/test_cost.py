@@ -245,3 +245,12 @@ def test_two_runs_share_the_start_of_their_prompts(make_team, model):
         team.run("main", text)
     for one, other in zip(model.requests[:2], model.requests[2:], strict=True):
         assert task in os.path.commonprefix([one["system"] + one["user"], other["system"] + other["user"]])  # noqa: RUF071
+
+
+@pytest.mark.parametrize("usage", [{"prompt_tokens_details": {"cached_tokens": 800}}, {"prompt_cache_hit_tokens": 800}])
+def test_cached_tokens_are_charged_at_their_own_price(make_team, endpoint, usage):
+    reply = completion("Done.", usage=(1000, 10))
+    reply.body["usage"] |= usage
+    endpoint.script(reply)
+    models = {"default": endpoint.settings | {"price": {"input": 10, "cached_input": 1, "output": 20}}}
+    assert make_team({"reply": {"agent": "writer"}}, models=models).run("main").usage.cost == pytest.approx(0.003)

@@ -52,6 +52,7 @@ Task: Sort it.\
     ("name", "content"),
     [
         ("triage.jsonl", '{"input": {"text": "我想申请退款"}, "output": {"intent": "refund"}}\n'.encode()),
+        ("triage.csv", "text,intent\n我想申请退款,Ｒefund.\n".encode()),
         ("triage.jsonl", '{"text": "我想申请退款", "intent": "refund"}\n'.encode()),
         (
             "triage.CSV",

@@ -12,7 +12,7 @@ from langgraph.store.memory import InMemoryStore
 from projects import write
 from services import free_port
 
-from deskwork import Team
+from deskwork import DeskworkError, Team
 from deskwork.memory.keywords import Keywords
 
 POLICY = """
@@ -72,6 +72,15 @@ def test_the_local_model_finds_by_meaning_across_languages(make_team, tmp_path):
     team = make_team(SEARCH, embeddings=True)
     assert sources(team, "周末可以打电话吗") == ["knowledge/policy.md, Opening hours"]
     assert sources(team, "Who pays shipping for faulty products?") == ["knowledge/policy.md, Returns > 运费"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "fault"),
+    [("none", "yaml:1: embeddings cannot be 'none'"), ("\n  name: a\n  base_ulr: b", "yaml:3: unknown key 'base_ulr'")],
+)
+def test_a_wrong_setting_is_refused_with_its_line(tmp_path, setting, fault):
+    with pytest.raises(DeskworkError, match=fault):
+        Team.load(write(tmp_path, {"deskwork.yaml": f"embeddings: {setting}"}))
 
 
 def by_topic(body):

@@ -1,8 +1,8 @@
 """deskwork.yaml: models, limits and standing instructions."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from deskwork.spec.base import Grants, Spec, fault
 from deskwork.spec.services import Services
@@ -61,6 +61,13 @@ class Embeddings(Whereabouts):
     """The model that turns texts into vectors, for searches by meaning."""
 
 
+def _embeddings(given: Any) -> Embeddings | bool:
+    """Validated by itself, because a union would report each of its members, and lose the line."""
+    if not isinstance(given, dict | Embeddings | bool):
+        raise fault(f"embeddings cannot be {given!r:.60}", "write `false`, or give `local`, or `base_url` and `name`")
+    return given if isinstance(given, bool) else Embeddings.model_validate(given)
+
+
 class ModelSettings(Whereabouts):
     price: Price | None = None
     fallback: str | None = None
@@ -105,7 +112,7 @@ class Settings(Grants, Services, Serving):
     """deskwork.yaml. Its grants hold for every agent and step."""
 
     models: dict[str, ModelSettings] = Field(default_factory=dict)
-    embeddings: Embeddings | bool = True
+    embeddings: Annotated[Embeddings | bool, BeforeValidator(_embeddings)] = True
     """By default a local multilingual model, if the `local` extra is installed. False searches by keyword only."""
     limits: Limits = Field(default_factory=Limits)
     instructions: list[str] = Field(default_factory=list)
