@@ -199,6 +199,7 @@ def unmarked(draft):
             """
             We are sorry about order 4417, placed on 5 March 2024 for £54.30.
             We have refunded £25.50, which will arrive within 5 business days.
+            We are sorry that half of the lid was cracked.
             We have refunded [£54.30→£25.50].
             We have refunded [$25.50→£25.50].
             You ordered on [March 6, 2024→March 5, 2024].
@@ -364,6 +365,17 @@ def unmarked(draft):
                 ["Fees", 90, 75, 15, 60, 52, 8],
             ],
             "The gap in 2023 was 15.\nActual fees in 2023 were [52→75].",
+        ),
+        *cases(
+            [
+                {"region": "East", "orders": 412, "sales": "126,000", "previous": "105,000"},
+                {"region": "West", "orders": 300, "sales": "98,000", "previous": "101,000"},
+            ],
+            """
+            East led with 126,000, up 20%, on 412 orders.
+            East led with 126,000, up [25%→20%], on 412 orders.
+            East had 412 orders, up [20%].
+            """,
         ),
         *cases(
             [{"total": 80}, "Offer a 10% discount."],

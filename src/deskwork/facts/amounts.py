@@ -72,6 +72,10 @@ class Amount:
         return (amount, verdict) if amount.basis and (not unit or amount.basis.is_labelled(*unit)) else None
 
     @property
+    def is_of_a_table(self) -> bool:
+        return any(table.scope.strength and table.table.measures for table in self.tables)
+
+    @property
     def is_measured(self) -> bool:
         """The noun after the figure is a measure of a row that the sentence names."""
         return any(each.columns.is_counted and (each.scope.is_tied or each.table.size == 1) for each in self.tables)
@@ -211,6 +215,10 @@ class Amount:
             if best.fits(number) or (best.formula == "sum" and gap >= _NEAR and self._is_sized_like_cell(table)):
                 break
             if number.currency and not (best.currency or best.is_labelled(*MONEY)) and gap > _FAR:
+                break
+            if (
+                number.is_fraction and best.unit == "plain"
+            ):  # "half left" is not to be mended to "26% left", for 26 people
                 break
             is_firm = table.scope.is_firm or (table.role.is_change and table.table.size == 1)
             if is_firm and (rivals == 1 or (rivals <= 4 and gap < _NEAR)):

@@ -51,7 +51,8 @@ class Candidates:
         usable = [measure for measure in self.table.measures if not measure.is_change] or self.table.measures
         named = [measure for measure in self.columns.possible if measure in usable]
         if not self.columns.named:  # "East had 48% of sales, and West 38%"
-            named = [measure for measure in self.columns.hinted if measure in usable] or named
+            hinted = self.columns.named_so_far if self.role.is_change else self.columns.hinted
+            named = [measure for measure in hinted if measure in usable] or named
         return (named if any(not self.is_percent or measure.unit != "rate" for measure in named) else usable)[: FEW * 2]
 
     @cached_property

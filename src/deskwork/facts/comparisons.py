@@ -73,7 +73,8 @@ def _periods_across(scope: Scope, measures: Sequence[Measure]) -> Iterator[_Acro
         if old.is_past and not old.period:
             # "Up on last week" names backlog_last_week, and leaves `backlog` unsaid.
             now = present or [each for each in table.measures if each.terms < old.terms and old in measures]
-            yield from ((new, old, True) for new in now if _is_counterpart(new, old, now))
+            rivals = [each for each in table.measures if not (each.is_past or each.is_change)] + now
+            yield from ((new, old, True) for new in now if _is_counterpart(new, old, rivals))
 
 
 def _against_plan(scope: Scope) -> Iterator[_Across]:

@@ -1,7 +1,8 @@
 """The columns of a table that a claim is about."""
 
 import re
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from deskwork.facts.context import Claim, Words
 from deskwork.facts.lexicon import GENERIC, ORDINALS, PLANS, either
@@ -80,6 +81,12 @@ class Columns:
     def hinted(self) -> list[Measure]:
         """The measures that any part of the sentence names."""
         return self._usable(self.headers.named(self.context.sentence))
+
+    @cached_property
+    def named_so_far(self) -> list[Measure]:
+        """In "East rose 20%, on 412 orders", the orders are not what rose."""
+        context = self.context
+        return self._usable(self.headers.named(reduce(or_, context.subjects, context.own | context.rest)))
 
     @cached_property
     def mentioned(self) -> list[Measure]:

@@ -37,6 +37,7 @@ class Number:
     hedge: str = ""
     signed: bool = False
     spelled: bool = False
+    is_fraction: bool = False
     prefix: str = ""
     digits: str = ""
     suffix: str = ""
@@ -196,7 +197,7 @@ def _with_fraction(found: list[Number], fraction: Fraction, text: str) -> list[N
     whole = next((number for number in found if number.start == end), None) if is_of_scale else None
     whole = whole or Number(start, end, 100, 1, kind="percent", spelled=True, suffix="%")
     value, hedge = whole.value * part, _hedge(text, start, whole.end)
-    read = replace(whole, start=start, value=value, step=value / 5, hedge=hedge)
+    read = replace(whole, start=start, value=value, step=value / 5, hedge=hedge, is_fraction=not is_of_scale)
     others = [number for number in found if number.end <= start or number.start >= whole.end]
     return sorted([*others, read], key=lambda number: number.start)
 
