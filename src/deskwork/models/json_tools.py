@@ -1,13 +1,16 @@
 """Tool calls through structured output, for models that have none of their own.
 
-The answer is offered as one more tool. Given a plain answer as the other choice, a small model guesses, and calls none.
+A small model takes a plain answer whenever that is a choice, and copies any call that it sees itself make. So until it
+has a result, the answer is offered as one more tool; and its calls are told back to it, not shown as its own turns.
 """
 
+from collections.abc import Iterator
+from itertools import groupby
 from typing import Any
 
 from deskwork.models.replies import numbered_calls, read_json
 from deskwork.prompts import render
-from deskwork.state.messages import Message, Reply, Request
+from deskwork.state.messages import Message, Reply, Request, ToolCall
 from deskwork.state.plain import as_text
 
 
@@ -15,15 +18,19 @@ def without_native_tools(request: Request) -> Request:
     """The same request, with its tools described in the prompt and a schema that allows a call or an answer."""
     system, *conversation = request["messages"]
     choices = [_object(tool={"const": tool["name"]}, arguments=tool["parameters"]) for tool in request["tools"]]
-    answer = _answer_tool(request)
-    choices.append(_object(tool={"const": answer}, arguments=_object(text=request["schema"] or {"type": "string"})))
-    parts = [request["schema"] or {}, *(tool["parameters"] for tool in request["tools"])]
+    output = request["schema"] or {"type": "string"}
+    answer = None if any(turn["role"] == "tool" for turn in conversation) else _answer_tool(request)
+    choices.append(
+        _object(tool={"const": answer}, arguments=_object(text=output)) if answer else _object(answer=output)
+    )
+    parts = [output, *(tool["parameters"] for tool in request["tools"])]
     shared = {name: schema for part in parts for name, schema in part.get("$defs", {}).items()}
     described = f"{system['content']}\n\n{render('json_tools', tools=request['tools'], answer=answer)}"
+    turns = groupby(_as_text_turns(conversation), key=lambda turn: turn["role"])
     return request | {
         "messages": [
             Message(role="system", content=described),
-            *(_as_text_turn(turn, answer) for turn in conversation),
+            *(Message(role=role, content="\n\n".join(turn["content"] for turn in run)) for role, run in turns),
         ],
         "schema": {"anyOf": choices} | ({"$defs": shared} if shared else {}),
         "tools": [],
@@ -41,14 +48,18 @@ def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _as_text_turn(message: Message, answer: str) -> Message:
-    if message["role"] == "tool":
-        return Message(role="user", content=render("json_tool_result", result=message["content"], answer=answer))
-    if message["role"] != "assistant":
-        return message
-    calls = [{"tool": call["name"], "arguments": call["arguments"]} for call in message.get("calls", [])]
-    calls = calls or [{"tool": answer, "arguments": {"text": message["content"]}}]
-    return Message(role="assistant", content="\n".join(map(as_text, calls)))
+def _as_text_turns(conversation: list[Message]) -> Iterator[Message]:
+    calls: dict[str, ToolCall] = {}
+    for turn in conversation:
+        if turn["role"] == "tool":
+            told = render("json_tool_result", call=calls[turn["call_id"]], result=turn["content"])
+            yield Message(role="user", content=told)
+        elif turn["role"] != "assistant":
+            yield turn
+        elif turn.get("calls"):
+            calls = {call["id"]: call for call in turn["calls"]}
+        else:
+            yield Message(role="assistant", content=as_text({"answer": turn["content"]}))
 
 
 def with_native_calls(reply: Reply, request: Request) -> Reply:
@@ -63,5 +74,4 @@ def with_native_calls(reply: Reply, request: Request) -> Reply:
         return reply | {"text": "", "calls": numbered_calls([(str(choice["tool"]), arguments)], request)}
     if isinstance(arguments, dict) and "text" in arguments:
         return reply | {"text": as_text(arguments["text"])}
-    # An endpoint that does not enforce the schema lets a model shorten the call to {"answer": ...}.
-    return reply | {"text": as_text(choice[answer])} if answer in choice else reply
+    return reply | {"text": as_text(choice["answer"])} if "answer" in choice else reply

@@ -3,4 +3,3 @@ title: Critic
 role: >-
   You check a colleague's draft against its task and sources. Its figures have already been checked by code.
 never: [Rewrite the draft]
-tools: [query_table]
