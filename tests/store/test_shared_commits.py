@@ -2,10 +2,12 @@
 
 import asyncio
 import threading
+import time
 
 from deskwork import DeskworkError
 from deskwork.store import tables
 from deskwork.store.database import Store
+from deskwork.store.holds import new_hold
 
 
 async def together(store, *changes):
@@ -56,3 +58,11 @@ def test_ended_runs_leave_no_lock_files(make_team, tmp_path):
     team = make_team({"gate": {"human": "lead"}})
     assert team.resume(team.run("main").run_id, {"type": "approve"}).status == "succeeded"
     assert list((tmp_path / ".deskwork" / "holds").iterdir()) == []
+
+
+async def test_no_lease_is_renewed_on_the_one_connection_of_a_store_in_memory(monkeypatch):
+    monkeypatch.setattr("deskwork.store.leases.RENEW_EVERY", 0.001)
+    store = Store(None)
+    async with new_hold(store, "r"):
+        await store.write(mark("a", lambda db: time.sleep(0.3)))
+    assert await kept(store) == ["a"]

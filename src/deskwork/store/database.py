@@ -30,8 +30,9 @@ class Store:
     def __init__(self, folder: Path | None, url: str | None = None) -> None:
         self.folder = None if url else folder
         self.backend = Postgres(url) if url else Sqlite(folder)
-        self.leases = Leases(self.folder, lambda: self._transaction("write"))
         self.in_memory = not (folder or url)
+        # In memory there is one connection, which no second thread may use, and no other process to show life to.
+        self.leases = Leases(self.folder, None if self.in_memory else lambda: self._transaction("write"))
         self._working = ThreadPoolExecutor(self.backend.writers, thread_name_prefix="deskwork-store")
         self._browsing = self._working if self.in_memory else ThreadPoolExecutor(3, thread_name_prefix="deskwork-view")
         self._groups = Groups(self._working, self.backend.group_size, self._transaction, self._explained)

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 from secrets import token_hex
 
@@ -17,6 +18,7 @@ from deskwork.store.tables import runs
 
 LEASE = 10.0
 RENEW_EVERY = 2.0
+Transaction = Callable[[], AbstractContextManager[Connection]]
 
 
 def lapsed() -> ColumnElement[bool]:
@@ -34,7 +36,8 @@ class Leases:
     On SQLite one file lock stands for them all. It is taken and tested only inside writes, which take turns.
     """
 
-    def __init__(self, folder: Path | None, transaction: Callable[[], AbstractContextManager[Connection]]) -> None:
+    def __init__(self, folder: Path | None, transaction: Transaction | None) -> None:
+        """With no `transaction`, nothing is renewed."""
         self._folder = folder
         self._transaction = transaction
         self._name = token_hex(6)
@@ -49,9 +52,10 @@ class Leases:
         token = f"{self._name}-{os.getpid()}.{token_hex(6)}"  # a forked process has the same name
         with self._changing:
             self.held[token] = run_id
-            if not self._renewing:
+            if self._transaction and not self._renewing:
                 self._renewing = True
-                threading.Thread(target=self._renew_while_held, name="deskwork-leases", daemon=True).start()
+                renew = partial(self._renew_while_held, self._transaction)
+                threading.Thread(target=renew, name="deskwork-leases", daemon=True).start()
         return token
 
     def show_life(self, token: str) -> None:
@@ -78,7 +82,7 @@ class Leases:
             return False
         return True
 
-    def _renew_while_held(self) -> None:
+    def _renew_while_held(self, transaction: Transaction) -> None:
         while True:
             time.sleep(RENEW_EVERY)
             with self._changing:
@@ -87,7 +91,7 @@ class Leases:
                     self._renewing = False
                     return
             # After an error, the work on the run meets the same one, and reports it.
-            with suppress(StorageError), self._transaction() as db:
+            with suppress(StorageError), transaction() as db:
                 _renew(db, held)
 
 
