@@ -236,3 +236,16 @@ def test_sources_can_be_named(make_team, model):
     step = {"agent": "writer", "input": {"sales": 21000}, "check": {"facts": True, "sources": "${{ input }}"}}
     model.script("Sales were 21,000.", "Sales were 12,000.")
     assert make_team({"a": step}).run("main", EAST).output == {"a": "Sales were 12,000."}
+
+
+@pytest.mark.parametrize(
+    ("task", "reply", "output"),
+    [
+        ("Answer.", "<output>\nSorry.\n</output>", "Sorry."),
+        ("Answer in <output> tags.", "<output>Sorry.</output>", "<output>Sorry.</output>"),
+        ("Answer.", "<output>a</output><output>b</output>", "<output>a</output><output>b</output>"),
+    ],
+)
+def test_a_wrapper_that_nobody_asked_for_is_removed(make_team, model, task, reply, output):
+    model.script(reply)
+    assert make_team({"a": {"agent": "writer", "task": task}}).run("main").output == {"a": output}

@@ -1,12 +1,14 @@
 """Entity memory: one customer's never reaches another's run."""
 
 import json
+import sys
 import time
 
 import pytest
 from scripted import calls
 
 from deskwork import DeskworkError
+from deskwork.memory.browsing import Selection, forget
 
 ADVISE = {"advise": {"agent": "adviser", "input": "${{ input }}"}}
 
@@ -126,3 +128,16 @@ def test_notes_reach_the_later_steps_of_their_run_and_no_other(make_team, databa
     for text in ("one", "two"):
         assert team.run("main", text).output["read"] == [{"step": "note", "text": text}]
     assert team.memory.list_namespaces() == []
+
+
+async def test_only_a_search_needs_the_memory_extra(make_team, model, monkeypatch):
+    monkeypatch.setitem(sys.modules, "numpy", None)
+    monkeypatch.delitem(sys.modules, "deskwork.memory.index", raising=False)
+    steps = ADVISE | {"note": {"tool": "save_note", "input": {"text": "Seen."}}, "sum": {"agent": "writer", "cache": 9}}
+    team = make_team(steps, agents=adviser("customer"))
+    model.answer = lambda request: "Noted."
+    assert [(await team.arun("main", {"customer": "ann"})).usage.calls for _ in range(2)] == [2, 1]
+    assert await forget(team.memory, Selection(keys={"customer": "ann"}), []) == 2
+
+    run = await make_team(ADVISE, agents=adviser("customer", cases=1)).arun("main", {"customer": "ann"})
+    assert "searching memory needs the 'memory' extra" in run.error

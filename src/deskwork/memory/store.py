@@ -22,7 +22,7 @@ from langgraph.store.base import (
     validate_op_namespace,
 )
 
-from deskwork.errors import InputError, nearest
+from deskwork.errors import InputError, nearest, needs_extra
 from deskwork.loop import in_thread, run_sync
 from deskwork.memory.mirrors import Mirrors
 from deskwork.spec.settings import Embeddings
@@ -107,8 +107,9 @@ class Memory(BaseStore):
 
     @cached_property
     def _new_index(self) -> Callable[[Namespace], "Index"]:
-        from deskwork.memory.index import Index
-        from deskwork.memory.meanings import Meanings
+        with needs_extra("memory", "searching memory"):
+            from deskwork.memory.index import Index
+            from deskwork.memory.meanings import Meanings
         from deskwork.models.embedder import Embedder
 
         meanings = Meanings(Embedder.of(self._embeddings, self._root))

@@ -14,6 +14,7 @@ from deskwork.state.plain import digest, plain
 _THINKING = re.compile(
     r"\A\s*(?:<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)|((?:(?!<think).)*?)</think>\s*\n)", re.DOTALL
 )
+_WRAPPED = re.compile(r"<output>((?:(?!</?output>).)*)</output>", re.DOTALL)
 _FENCE = re.compile(r"```[\w-]*\s*")
 _LINE_OF_JSON = re.compile(r"(?:^|[:：])[ \t]*(?=[\[{])", re.MULTILINE)
 _CUT_OFF = {"length", "max_tokens", "insufficient_system_resource", "aborted"}
@@ -31,6 +32,10 @@ def read_reply(message: AIMessage, request: Request, model: str) -> Reply:
     reasoning = extras.get("reasoning_content") or ""
     if thinking := _THINKING.match(text):
         text, reasoning = text[thinking.end() :], reasoning or (thinking[1] or thinking[2] or "").strip()
+    # A small model answers <input> with <output>. The tags stay if the prompt spoke of them.
+    wrapped = _WRAPPED.fullmatch(text.strip())
+    if wrapped and not any("<output>" in turn["content"] for turn in request["messages"]):
+        text = wrapped[1]
     finish = str(message.response_metadata.get("finish_reason") or message.response_metadata.get("stop_reason"))
     refused = extras.get("refusal") or finish in ("content_filter", "refusal")
     usage = message.usage_metadata
