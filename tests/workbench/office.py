@@ -1,6 +1,7 @@
 """A served project for the workbench's tests: the report pack, a complaint desk, and a flow for each kind of review."""
 
 import json
+import os
 import re
 
 import httpx
@@ -9,7 +10,10 @@ from projects import write
 from services import eventually
 from serving import ADMIN, Server
 
+from deskwork.loop import run_sync
 from deskwork.runs.scaffold import create_project
+from deskwork.store import tokens
+from deskwork.store.database import Store
 
 ROLES = {
     "vera": (["viewer"], []),
@@ -104,6 +108,14 @@ FILES = {
         steps: {summary: {agent: writer, input: "${{ input.rows }}"}}
         output: ${{ steps.summary }}
     """,
+    "flows/talk.yaml": """
+        assignee: support-leads
+        steps:
+          talk:
+            dialogue: {writer: "Our price is 120.", editor: "Our budget is 90."}
+            check: {facts: true}
+    """,
+    "flows/many.yaml": "steps: {each: {human: leads, for_each: '${{ input.items }}', input: 1, auto_approve: item}}",
     "flows/deliver.yaml": """
         steps:
           write: {tool: write_file, for_each: "${{ input.files }}", input: "${{ item }}"}
@@ -128,6 +140,12 @@ FILES = {
 }
 
 
+def typed(**fields):
+    """What a form sends for these text fields."""
+    children = [{"kind": "text", "key": key, "text": text} for key, text in fields.items()]
+    return json.dumps({"kind": "object", "children": children})
+
+
 def task_input(body):
     return re.search(r"<input>\n(.*?)\n</input>", body["messages"][1]["content"], re.DOTALL)[1]
 
@@ -139,11 +157,11 @@ class Office:
         model = self.model.settings | {"price": {"input": 20, "output": 80}}
         settings = {"models": {"default": model}, "limits": {"send_backs": 1}, "server": {"max_upload": 2_000_000}}
         write(folder, FILES | {"deskwork.yaml": json.dumps(settings)})
+        store = Store(folder / ".deskwork", os.environ.get("DESKWORK_DATABASE_URL"))
+        self.tokens = {name: run_sync(store.write(tokens.create, name, *ROLES[name], None)) for name in ROLES}
+        self.tokens["admin"] = ADMIN
         self.server = Server(folder, port=port)
         self.url = self.server.url
-        self.tokens = {"admin": ADMIN}
-        for name, (roles, assignees) in ROLES.items():
-            self.tokens[name] = self.server.token(name, *roles, assignees=assignees)
 
     def restart(self):
         self.server = Server(self.folder, port=self.server.port)

@@ -97,7 +97,7 @@ review:
   edit_figures: The figures in your edit
   note: Add a note (optional)
   note_for_agent: Add a note. On a retry, the agent reads it.
-  confirm_reject: Reject this? The steps that depend on it will not run.
+  confirm_reject: Reject this? That cannot be undone, and usually ends the run.
   read_only: You can read this review, but your role does not let you decide it.
   see_run: See the run
   recorded: Your verdict is recorded.
@@ -128,7 +128,7 @@ figure:
   use: Change it to
   is_wrong: "{figure} is wrong. The source gives {expected}."
   is_unknown: "{figure} is not in the source."
-finding: {at: "Where: {place}"}
+finding: {at: "Where: {place}", for: "sent back to the step {step}"}
 draft:
   {number: "Draft {n}", against: "compared with draft {n}", findings: "{n} findings", findings_one: 1 finding,
    clean: no findings, same: Nothing changed.}
@@ -236,7 +236,8 @@ do:
      confirm: Start a new run from this step? Its model calls are paid for again.}
 step:
   {name: Step, time: Time, input: Input, output: Output, drafts: Drafts, calls: Calls, asked: Request, answered: Answer,
-   close: Close the step, skipped: "Skipped: {why}", auto_approved: "Approved by the flow's own rule, with no person."}
+   close: Close the step, skipped: "Skipped: {why}", stopped: "Over, because {why}.",
+   auto_approved: "Approved by the flow's own rule, with no person."}
 file: {download: Download, no_preview: This file has no preview, download_it: Download it to open it.}
 
 team:
@@ -277,4 +278,4 @@ action:
   {approve: Approved, edit: Edited, retry: Sent back, reject: Rejected, escalate: Escalated, cancel: Cancelled,
    resume: Resumed, save_sample: Saved a sample, create_token: Made a token, revoke_token: Revoked a token,
    set_aside: Set an event aside, undelivered: Could not deliver, alert: Alert, alert_over: Alert over,
-   prune: Removed old runs}
+   prune: Removed old runs, add_step: Added a step}

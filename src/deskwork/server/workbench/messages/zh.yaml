@@ -45,7 +45,7 @@ inbox:
   about: 等待人工处理的事项，最紧急的排在最前。
   assignee: 负责人
   unassigned: 未指派
-  due: 截止：
+  due: 截止
   priority: 优先
   empty: {title: 没有待办事项, text: 新的审核会自动出现在这里，无需刷新页面。}
 reason:
@@ -93,7 +93,7 @@ review:
   edit_figures: 修改稿中的数字
   note: 添加备注（可选）
   note_for_agent: 添加备注，退回时智能体会看到
-  confirm_reject: 确定驳回吗？依赖它的步骤将不再执行。
+  confirm_reject: 确定驳回吗？此操作无法撤销，通常会结束本次运行。
   read_only: 你可以查看这项审核，但你的角色无权作出决定。
   see_run: 查看运行
   recorded: 你的结论已记录。
@@ -122,7 +122,7 @@ figure:
   use: 改为
   is_wrong: "{figure} 有误，源数据为 {expected}。"
   is_unknown: "源数据中没有 {figure}。"
-finding: {at: "位置：{place}"}
+finding: {at: "位置：{place}", for: "已退回至步骤 {step}"}
 draft: {number: "第 {n} 稿", against: "与第 {n} 稿对比", findings: "{n} 个问题", clean: 没有问题, same: 没有改动。}
 
 form: {required: 必填, choose: 请选择, not_set: 不设置, add: 添加一项, remove: 删除此项, or_upload: 或上传, more: 更多选项}
@@ -220,7 +220,8 @@ do:
   rerun: {label: 从这一步重跑, hint: 新建一次运行，重做这一步及其后续步骤, confirm: 从这一步新建一次运行吗？模型调用会再次计费。}
 step:
   {name: 步骤, time: 耗时, input: 输入, output: 输出, drafts: 历次草稿, calls: 调用, asked: 请求, answered: 返回,
-   close: 关闭步骤详情, skipped: "已跳过：{why}", auto_approved: 已按流程规则自动批准，未经人工。}
+   close: 关闭步骤详情, skipped: "已跳过：{why}", stopped: "结束原因：{why}",
+   auto_approved: 已按流程规则自动批准，未经人工。}
 file: {download: 下载, no_preview: 此文件无法预览, download_it: 请下载后打开。}
 
 team:
@@ -259,4 +260,4 @@ audit:
 action:
   {approve: 批准, edit: 修改, retry: 退回, reject: 驳回, escalate: 升级转交, cancel: 取消运行, resume: 继续运行,
    save_sample: 存为样例, create_token: 创建令牌, revoke_token: 撤销令牌, set_aside: 搁置事件, undelivered: 未能送达,
-   alert: 告警, alert_over: 告警解除, prune: 清理旧记录}
+   alert: 告警, alert_over: 告警解除, prune: 清理旧记录, add_step: 添加步骤}

@@ -11,6 +11,7 @@ from deskwork.server.workbench.forms.fields import ABSENT, form_for
 from deskwork.server.workbench.gate import page_router
 from deskwork.server.workbench.links import run_link
 from deskwork.server.workbench.reading.case import case_of
+from deskwork.server.workbench.reading.outputs import outputs
 from deskwork.server.workbench.showing.changes import changes
 from deskwork.server.workbench.visit import Visiting, done
 
@@ -24,11 +25,15 @@ async def review_page(visit: Visiting, review_id: str) -> Response:
     # After an unknown outcome the value is the call's arguments, and an edit is its result.
     start = ABSENT if asked["reason"] == "unknown_outcome" or asked["value"] is None else asked["value"]
 
+    files = await outputs(visit.service, review.run_id)
+    value = files.shortened(asked["value"]) if asked["reason"] == "spot_check" else asked["value"]
+
     def parts() -> dict[str, Any]:
         is_edited = review.decision and "value" in review.decision
         edit = review.decision.get("value") if review.decision else None
         return {
-            "draft": case.marked(asked["value"], asked.get("findings", [])),
+            "draft": case.marked(value, asked.get("findings", [])),
+            "files": files,
             "form": form_for(asked.get("value_schema"), start),
             "edit": case.marked(edit, case.edit_findings) if is_edited else None,
             "edit_changes": changes(start, edit) if is_edited and start is not ABSENT else [],

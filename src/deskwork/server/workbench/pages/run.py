@@ -1,6 +1,5 @@
 """One run, and what can be done with it."""
 
-import os
 from collections import Counter
 from typing import Annotated
 
@@ -10,10 +9,9 @@ from deskwork.evals.saving import save_sample
 from deskwork.loop import in_thread
 from deskwork.server.workbench.gate import page_router
 from deskwork.server.workbench.links import run_link
-from deskwork.server.workbench.reading.outputs import MAX_LISTED, outputs
+from deskwork.server.workbench.reading.outputs import outputs
 from deskwork.server.workbench.reading.progress import progress, version, work_of
 from deskwork.server.workbench.showing import graph
-from deskwork.server.workbench.showing.values import without_folder
 from deskwork.server.workbench.visit import PageNumber, Visiting, done
 from deskwork.store import audit
 
@@ -33,7 +31,7 @@ async def run_page(
     service = visit.service
     if (current := await version(service, run_id)) == seen:
         return Response(status_code=204)
-    found = await progress(service, run_id)
+    found, files = await progress(service, run_id), await outputs(service, run_id)
     work, stages = await work_of(service, found, step) if step else None, found.stages
     # The drawing is of the chosen step's children or, if it has none, of the steps around it.
     within = (step if stages[step].inside else stages[step].step.parent) if step else None
@@ -43,7 +41,8 @@ async def run_page(
         "run",
         progress=found,
         run=found.run,
-        output=without_folder(found.run.output, f"{service.team._desk.root / 'outputs' / run_id}{os.sep}"),
+        given=files.shortened(found.run.input),
+        output=files.shortened(found.run.output),
         version=current,
         chosen=stages.get(step),
         work=work,
@@ -56,8 +55,7 @@ async def run_page(
         status=status,
         page=page,
         per_page=ROWS,
-        files=await outputs(service, run_id),
-        max_files=MAX_LISTED,
+        files=files,
     )
 
 

@@ -1,5 +1,6 @@
 """What a step's value is held against. The scheduler does not store that, so its own functions work it out again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, cast
 
@@ -9,11 +10,12 @@ from deskwork.nodes.desk import Desk, Shift
 from deskwork.nodes.scheduling import provenance
 from deskwork.nodes.scheduling.expanding import attach, first_children, further_children, root_node
 from deskwork.nodes.scheduling.preparing import gather, prepare
-from deskwork.nodes.scheduling.tree import Node, Offspring
+from deskwork.nodes.scheduling.tree import Node
 from deskwork.spec.expressions import ExpressionError, Skipped
 from deskwork.state.graph import Source
 from deskwork.store import journal, reviews, runs
 from deskwork.store.holds import Hold
+from deskwork.tools.builtin import HEARSAY
 
 
 @dataclass
@@ -62,7 +64,9 @@ def _child(node: Node, wanted: str | None, shift: Shift) -> Node | None:
         for child in attach(node, new, shift, lambda record: None):
             if child.id == wanted:
                 return child
-        new = further_children(node) if all(child.id in shift.records for child in node.children) else Offspring()
+        if any(child.record.status not in ("succeeded", "missing", "skipped") for child in node.children):
+            break
+        new = further_children(node)
     return None
 
 
@@ -71,9 +75,17 @@ def _basis(db: Connection, node: Node, shift: Shift) -> list[Source] | None:
         return node.record.basis
     if not node.step.agent or node.repeats:
         return node.input_basis
-    entries = [] if node.sources is not None else journal.entries(db, shift.run.id, node.id)
-    called = [entry for entry in entries if entry.effect and entry.agent == node.step.agent]
     decisions = [review.decision for review in reviews.of_run(db, shift.run.id) if review.step == node.id]
-    notes = [decision["note"] for decision in decisions if decision and decision["type"] == "retry"]
-    results = [entry.result for entry in called if entry.status == "finished"]
-    return [*provenance.of_draft(node), *provenance.heard(node), *(("value", value) for value in (*results, *notes))]
+    own = [decision["note"] for decision in decisions if decision and decision["type"] == "retry"]
+    if node.sources is None:
+        own += _learnt(journal.entries(db, shift.run.id, node.id), node.step.agent)
+    return [*provenance.of_draft(node), *provenance.heard(node), *(("value", value) for value in own)]
+
+
+def _learnt(entries: list[journal.Entry], agent: str) -> Iterator[Any]:
+    """The agent's tool results, and the checked conclusions that it recalled."""
+    for entry in (entry for entry in entries if entry.status == "finished"):
+        if entry.effect and entry.agent == agent and entry.name not in HEARSAY:
+            yield entry.result
+        elif (entry.kind, entry.name) == ("memory", "recall"):
+            yield from (kept["output"] for kept in (entry.result or {}).get("conclusions", []) if kept["checked"])

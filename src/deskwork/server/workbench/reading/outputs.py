@@ -1,8 +1,11 @@
 """The files in outputs/RUN_ID, for whoever may see the run."""
 
+import os
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from deskwork.errors import NotFound
 from deskwork.loop import in_thread
@@ -18,9 +21,21 @@ class Output:
     name: str
     size: int
 
-    @property
-    def is_upload(self) -> bool:
-        return self.name.startswith(f"{UPLOADS}/")
+
+@dataclass
+class Outputs:
+    listed: list[Output]
+    has_more: bool
+    places: tuple[str, ...]
+    """The ways to write their folder."""
+
+    def shortened(self, value: Any) -> Any:
+        """A value may name a file by its whole path on the server, which means nothing to the reader."""
+        if isinstance(value, dict):
+            return {key: self.shortened(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [self.shortened(part) for part in value]
+        return reduce(str.removeprefix, self.places, value) if isinstance(value, str) else value
 
 
 async def _folder(service: Service, run_id: str) -> Path:
@@ -36,15 +51,17 @@ def _is_delivered(file: Path, folder: Path) -> bool:
         return False
 
 
-async def outputs(service: Service, run_id: str) -> list[Output]:
-    """One more than MAX_LISTED, if there are more."""
+async def outputs(service: Service, run_id: str) -> Outputs:
+    """Documents come before the pictures in them, and what was uploaded comes last."""
     folder = await _folder(service, run_id)
 
     def read() -> list[Output]:
         files = islice((file for file in folder.rglob("*") if _is_delivered(file, folder)), MAX_LISTED + 1)
-        return [Output(file.relative_to(folder).as_posix(), file.stat().st_size) for file in sorted(files)]
+        ordered = sorted(files, key=lambda file: (file.parent.name == UPLOADS, file.suffix in (".svg", ".png"), file))
+        return [Output(file.relative_to(folder).as_posix(), file.stat().st_size) for file in ordered]
 
-    return await in_thread(read)
+    found = await in_thread(read)
+    return Outputs(found[:MAX_LISTED], len(found) > MAX_LISTED, (f"{folder}{os.sep}", f"outputs/{run_id}/"))
 
 
 async def output(service: Service, run_id: str, name: str) -> Path:

@@ -1,5 +1,6 @@
 """Lays steps out from top to bottom, each below those that it waits for."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from graphlib import TopologicalSorter
@@ -81,10 +82,13 @@ def _centres(rows: dict[int, list[Slot]], routes: list[list[Slot]]) -> dict[Slot
     centres: dict[Slot, float] = {}
     for _, slots in sorted(rows.items()):
         under = {slot: fmean([centres[parent] for parent in parents[slot]] or [0]) for slot in slots}
-        edge = -(sum(map(_width, slots)) + _ACROSS * (len(slots) - 1)) / 2
+        edge = -math.inf
         for slot in sorted(slots, key=under.__getitem__):
-            centres[slot] = edge + _width(slot) / 2
-            edge += _width(slot) + _ACROSS
+            centres[slot] = max(under[slot], edge + _width(slot) / 2)
+            edge = centres[slot] + _width(slot) / 2 + _ACROSS
+        pushed = fmean([centres[slot] - under[slot] for slot in slots], [_width(slot) for slot in slots])
+        for slot in slots:
+            centres[slot] = round(centres[slot] - pushed)
     return centres
 
 

@@ -55,15 +55,6 @@ def _scalars(value: Any) -> Iterator[str]:
         yield text.rpartition("/")[2] if text.startswith("outputs/") else text[:400]
 
 
-def without_folder(value: Any, folder: str) -> Any:
-    """A result names its files by their whole path on the server, which means nothing to the reader."""
-    if isinstance(value, dict):
-        return {key: without_folder(part, folder) for key, part in value.items()}
-    if isinstance(value, list):
-        return [without_folder(part, folder) for part in value]
-    return value.removeprefix(folder) if isinstance(value, str) else value
-
-
 def count(number: float | None) -> str:
     return NOTHING if number is None else f"{number:,.0f}"
 

@@ -12,12 +12,14 @@ function announce({ notice: text, link }) {
   notices.replaceChildren(line);
 }
 
+// Says whether the page is being left.
 async function answered(form, reply, result) {
   if (reply.headers.get("Content-Type").startsWith("text/html")) {
     const [part] = parsed(await reply.text()).children;
     const same = part.id && document.getElementById(part.id);
     same ? same.replaceWith(part) : result.replaceChildren(part);
-    return document.dispatchEvent(new Event("refreshed"));
+    document.dispatchEvent(new Event("refreshed"));
+    return false;
   }
   const told = await reply.json();
   if (told.path) return showMistake(form, told.path, told.cause);
@@ -31,7 +33,7 @@ async function answered(form, reply, result) {
     form.ariaBusy = null;
     await refresh();
   }
-  return told.go;
+  return Boolean(told.go);
 }
 
 on("submit", "form[method=post]", async (form, event) => {

@@ -1,0 +1,262 @@
+"""What the pages say and accept, over plain HTTP."""
+
+import csv
+import html
+import io
+import json
+import re
+from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from services import eventually, postgres_server
+from workbench.office import SALES, Office, typed
+
+from deskwork.server import workbench
+from deskwork.server.workbench.words import Words
+
+KEY = "20260101-000000-a"
+
+
+@pytest.fixture(scope="module")
+def admin(served):
+    return served.client("admin")
+
+
+def words(reply):
+    assert reply.status_code == 200, reply.text
+    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", reply.text)).split())
+
+
+def figures(reply):
+    return re.findall(r'role="button"[^>]* aria-label="([^"]*)"', reply.text)
+
+
+def order(amount, *more):
+    fields = [{"kind": "text", "key": "customer", "text": "Lin"}, {"kind": "number", "key": "amount", "text": amount}]
+    return {"key": KEY, "value": json.dumps({"kind": "object", "children": [*fields, *more]})}
+
+
+def started(office, reply):
+    assert reply.status_code == 200, reply.text
+    return office.server.settled(reply.json()["go"].rpartition("/")[2])
+
+
+def test_both_languages_have_every_message_with_the_same_blanks():
+    def blanks(language):
+        messages = {key: text for key, text in Words(language).messages.items() if not key.endswith("_one")}
+        return {key: {part[1] for part in Formatter().parse(text)} - {None} for key, text in messages.items()}
+
+    assert blanks("en") == blanks("zh")
+    sources = [file for file in Path(workbench.__file__).parent.rglob("*") if file.suffix in (".py", ".j2")]
+    used = {
+        key for file in sources for key in re.findall(r"""\bsay\(["']([\w.]+\w)["'][,)]""", file.read_text("utf-8"))
+    }
+    assert used - blanks("en").keys() == set()
+
+
+def test_the_inbox_puts_deadlines_first_then_priority_then_age_and_spot_checks_last(office, admin):
+    spot = office.review("sampled", {"rows": SALES}, "Fine.")
+    old, new = office.review("ask", {"value": 1}), office.review("ask", {"value": 2})
+    pressing, due = office.review("ask", {"value": 3}, priority=5), office.review("urgent")
+    expected = [review["id"] for review in (due, pressing, old, new, spot)]
+    assert [name for name in re.findall(r'href="/reviews/(\w+)', admin.get("/").text) if name in expected] == expected
+    assert [name for name in expected if name in admin.get("/?assignee=finance").text] == [due["id"]]
+
+
+def test_each_kind_of_review_says_why_it_stopped_and_takes_its_own_decisions(office, admin):
+    def decide(review, says, kind, value=None):
+        assert says in words(admin.get(f"/reviews/{review['id']}"))
+        admin.post(f"/reviews/{review['id']}", data={"type": kind, "value": json.dumps(value)}).raise_for_status()
+        run = office.server.settled(review["run_id"])
+        assert re.search("DESKWORK_TOKEN (edited|approved|sent|rejected)", words(admin.get(f"/reviews/{review['id']}")))
+        return run
+
+    [unknown] = decide(office.review("payment"), "Nothing has been called yet.", "approve")["reviews"]
+    paid = decide(unknown, "the line dropped", "edit", {"kind": "any", "text": '{"receipt": 7}'})
+    assert paid["output"] == {"pay": {"receipt": 7}}
+    assert decide(office.review("stuck"), "the warehouse is closed", "retry")["output"] == {"stock": "open"}
+    assert decide(office.review("urgent"), "Due", "reject")["status"] == "rejected"
+    review = office.review("frugal")
+    office.model.script("Hello.")
+    budget = {"kind": "object", "children": [{"kind": "number", "key": "calls", "text": "1"}]}
+    assert decide(review, "gone over its budget", "edit", budget)["output"] == {"reply": "Hello."}
+
+
+def test_an_edits_wrong_figure_is_shown_after_the_decision(office, admin):
+    review = office.review("summary", {"rows": SALES}, "East sold 12,000.", {"findings": []})
+    edit = json.dumps({"kind": "text", "text": "East sold 13,000."})
+    admin.post(f"/reviews/{review['id']}", data={"type": "edit", "value": edit}).raise_for_status()
+    office.server.settled(review["run_id"])
+    page = admin.get(f"/reviews/{review['id']}")
+    assert figures(page) == ["13,000: Contradicted", "12,000: Supported"]
+    assert "13,000 is wrong. The source gives 12,000." in words(page)
+
+
+def test_a_later_turn_of_a_dialogue_is_held_against_its_own_brief_and_what_it_heard(office, admin):
+    wrong = {"says": "You ask 120. Our budget is 90, for 777 chairs."}
+    review = office.review("talk", None, {"says": "Our price is 120."}, wrong, wrong)
+    assert figures(admin.get(f"/reviews/{review['id']}")) == ["120: Supported", "90: Supported", "777: Unsupported"]
+    page = words(admin.get(f"/runs/{review['run_id']}?step=talk"))
+    assert "Dialogue writer, editor" in page
+    assert "1.editor" in page
+
+
+def test_a_long_run_is_a_map_and_pages_of_a_timeline(office, admin):
+    run_id = office.run("many", {"items": [number != 65 for number in range(70)]})["run_id"]
+    assert "In review · 69/70" in words(admin.get(f"/runs/{run_id}"))
+    assert "70 steps, one square each" in words(admin.get(f"/runs/{run_id}?step=each"))
+    assert "51–71 of 71" in words(admin.get(f"/runs/{run_id}?page=2"))
+    assert re.findall(r"each\[\d+\]", words(admin.get(f"/runs/{run_id}?status=needs_human_review"))) == ["each[65]"]
+
+
+def test_the_team_shows_who_is_working_and_how_they_have_done(office, admin, release):
+    office.model.answer = lambda body: release.wait(60) and "Sorry."
+    review = office.review("complaint", {"order_id": "A-1", "message": "Torn."})
+    admin.post(f"/reviews/{review['id']}", data={"type": "approve"})
+    eventually(lambda: "Now complaint · reply" in words(admin.get("/team")))
+    release.set()
+    eventually(lambda: "complaint Tasks 1 First-draft pass 100% Tokens 15 Cost 0.0006" in words(admin.get("/team")))
+    assert "Never Promise anything that is not in the input Tools lookup_order reads" in words(admin.get("/team"))
+    for days in (1, 90):
+        assert "Success 100% 1 of 1" in words(admin.get(f"/dashboard?days={days}&flow=complaint"))
+
+
+@pytest.mark.parametrize(
+    ("text", "amount"), {"1,200.50": 1200.5, " １２ ": 12, "3。5": 3.5, "1e3": 1000, ".5": 0.5}.items()
+)
+def test_a_number_is_read_as_people_type_it(office, admin, text, amount):
+    assert started(office, admin.post("/start/order", data=order(text)))["input"]["amount"] == amount
+
+
+@pytest.mark.parametrize(
+    ("text", "says"),
+    {
+        "1,5": "请输入数字",
+        "0,125": "请输入数字",
+        "nan": "请输入数字",
+        "1e999": "请输入数字",
+        "0": "必须大于 0",
+        "": "请填写此项",
+    }.items(),
+)
+def test_a_wrong_number_is_refused_at_its_field_in_my_language(admin, text, says):
+    told = admin.post("/start/order", data=order(text), headers={"Accept-Language": "zh-CN,en"}).json()
+    assert (told["path"], told["cause"][: len(says)]) == ([1], says)
+
+
+def test_a_mistake_in_a_list_points_past_its_blank_rows(admin):
+    def line(item, count):
+        fields = [{"kind": "text", "key": "item", "text": item}, {"kind": "number", "key": "count", "text": count}]
+        return {"kind": "object", "children": fields}
+
+    lines = {"kind": "array", "key": "lines", "children": [line("", ""), line("cup", "1.5")]}
+    told = admin.post("/start/order", data=order("1", lines)).json()
+    assert (told["path"], told["cause"]) == ([2, 1, 1], "Enter a whole number.")
+
+
+def test_a_form_that_is_sent_twice_starts_one_run(admin):
+    first, again, other = (admin.post("/start/order", data=order(amount)).json()["go"] for amount in "778")
+    assert first == again != other
+
+
+def test_an_upload_stays_in_its_runs_folder_whatever_its_name(office, admin):
+    fields = [{"kind": "file", "key": key, "upload": key} for key in ("a", "b")]
+    form = {"key": KEY, "value": json.dumps({"kind": "object", "children": fields})}
+    files = {"a": ("../../deskwork.yaml", "first"), "b": ("C:\\x\\deskwork.yaml", "second")}
+    run = started(office, admin.post("/start/stock", data=form, files=files))
+    folder = f"outputs/{run['run_id']}/uploads"
+    assert run["input"] == {"a": f"{folder}/deskwork.yaml", "b": f"{folder}/2-deskwork.yaml"}
+    assert [(office.folder / path).read_text() for path in run["input"].values()] == ["first", "second"]
+    assert admin.post("/start/stock", data=form, files=files | {"a": ("a", "x" * 1_500_000)}).status_code == 200
+    too_large = admin.post("/start/stock", data=form, files=files | {"a": ("a", "x" * 2_000_000)})
+    assert (too_large.status_code, "server.max_upload" in too_large.json()["cause"]) == (413, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "says"),
+    [
+        ("a.pdf", "%PDF", "a.pdf: this kind of file is not a table"),
+        ("a.xlsx", "not a workbook", "a.xlsx: "),
+        ("a.csv", "customer,amount\n", "no rows"),
+        ("a.csv", "customer,amount,day\nLin,1,01/02/2024\n", "01/02/2024"),
+    ],
+)
+def test_a_file_that_cannot_be_a_batch_starts_nothing_and_says_why(office, admin, name, content, says):
+    before = office.server.items("/api/runs", flow="order")
+    reply = admin.post("/start/order/batch", files={"file": (name, content)})
+    assert (reply.status_code, says in reply.json()["cause"]) == (422, True), reply.text
+    assert len(office.server.items("/api/runs", flow="order")) == len(before)
+
+
+def test_i_can_say_how_a_batchs_dates_are_read(office, admin):
+    sheet = {"file": ("a.csv", "customer,amount,day\nDay first,1,01/02/2024\n")}
+    assert "1 run started." in words(admin.post("/start/order/batch", data={"date_order": "dmy"}, files=sheet))
+    assert "Day first · 1 · 2024-02-01" in words(admin.get("/runs?search=Day+first"))
+
+
+def test_runs_are_filtered_by_my_own_days(office, admin):
+    run = office.run("order", {"customer": "Dated", "amount": 1})
+    moment = datetime.fromisoformat(run["started_at"]).astimezone(UTC)
+    query = {"first": moment.date(), "last": moment.date(), "flow": "order", "status": "", "search": "Dated"}
+    assert run["run_id"] in words(admin.get("/runs", params=query))
+    still_yesterday = moment.hour * 60 + moment.minute + 1
+    assert "No run matches" in words(admin.get("/runs", params=query | {"behind": still_yesterday}))
+
+
+@pytest.mark.parametrize("path", ["/runs?status=x", "/runs?first=x", "/runs?cursor=x", "/?page=0", "/dashboard?days=2"])
+def test_a_wrong_address_gets_a_page_that_says_what_to_do(admin, path):
+    request = admin.build_request("GET", path)
+    del request.headers["X-Deskwork"]
+    reply = admin.send(request)
+    assert (reply.status_code, "Back to the start" in reply.text) == (422, True)
+
+
+def test_delivered_files_are_previewed_by_kind(office, admin):
+    folder = office.folder / "outputs" / (run_id := office.run("order", {"customer": "Lin", "amount": 1})["run_id"])
+    folder.mkdir(parents=True)
+    for name, (content, shown) in {
+        "表 #1.csv": ("地区;销售额\n华东;12\n".encode("gb18030"), "地区 销售额 华东 12"),
+        "a.json": (b'{"a": 1}', '{"a": 1}'),
+        "a.md": (b"# Sales\n**up**", "Sales up"),
+        "a.zip": (b"PK\x03\x04\x00\x00\xff", "This file has no preview"),
+    }.items():
+        (folder / name).write_bytes(content)
+        links = dict(re.findall(r'href="([^"]*/preview/[^"]*)">([^<]*)', admin.get(f"/runs/{run_id}").text))
+        [link] = [link for link, text in links.items() if text == name]
+        assert shown in words(admin.get(link))
+
+
+def test_the_audit_logs_export_opens_in_a_spreadsheet_as_text(office, admin):
+    review = office.review("ask", {"value": 1})
+    admin.post(f"/reviews/{review['id']}", data={"type": "approve", "note": "同意;=1+1"})
+    exported = admin.get("/audit.csv", params={"run": review["run_id"]}).content
+    assert exported.startswith(b"\xef\xbb\xbf")
+    [row] = csv.DictReader(io.StringIO(exported.decode("utf-8-sig")))
+    assert (row["action"], row["by"], json.loads(row["details"])["note"]) == ("approve", "DESKWORK_TOKEN", "同意;'=1+1")
+
+
+def test_a_flow_with_no_schema_gets_a_field_for_what_it_reads(office, admin):
+    assert re.findall(r'data-key="(\w+)"', admin.get("/start/ask").text) == ["value"]
+    assert started(office, admin.post("/start/ask", data={"key": KEY, "value": typed(value="x")}))["input"] == {
+        "value": "x"
+    }
+
+
+def test_the_pages_read_postgresql_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("DESKWORK_DATABASE_URL", postgres_server().new_database())
+    with closing(Office(tmp_path)) as office:
+        admin, spot = office.client("admin"), office.review("sampled", {"rows": SALES}, "华东 sold 12,000.")
+        due = office.review("urgent")
+        assert re.findall(r'href="/reviews/(\w+)', admin.get("/").text) == [due["id"], spot["id"]]
+        for path, shown in {
+            f"/reviews/{spot['id']}": "Source data Region Sales Previous East",
+            f"/runs/{spot['run_id']}?step=summary": "15 tokens Cost 0.0006",
+            "/runs?search=华东": spot["run_id"],
+            "/team": "Tasks 1 First-draft pass 100%",
+            "/dashboard": "Success 100% 1 of 1",
+        }.items():
+            assert shown in words(admin.get(path))
+    postgres_server().disconnect_all()
