@@ -24,8 +24,8 @@ SALES = [
     ]
 ]
 DRAFT = (
-    "Sales came to {total} in total. East led with 126,000, up 20%, on 412 orders. "
-    "North sold 84,500 and South sold 71,300. West fell to 52,800, after 3 shops closed."
+    "Sales came to {total} in total. East led with 126,000, up 20%. "
+    "North sold 84,500 and South took 251 orders. West fell to 52,800, after 3 shops closed."
 )
 
 
@@ -42,7 +42,7 @@ def main() -> None:
         [review] = team.run("monthly-report", SALES).reviews
         rights = ["viewer", "submitter", "reviewer"], ["sales-leads"]
         token = run_sync(team._desk.store.write(tokens.create, "demo", *rights, None))
-        with signed_in(Path(folder), token, viewport={"width": 1280, "height": 860}) as page:
+        with signed_in(Path(folder), token, viewport={"width": 1280, "height": 880}) as page:
             page.goto(f"/reviews/{review.id}")
             page.get_by_role("button", name="52,800: Contradicted").click()
             page.screenshot(path=Path(__file__).with_name("review.png"))

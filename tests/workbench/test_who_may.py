@@ -151,6 +151,13 @@ def test_only_a_runs_own_files_are_served(office, people, to_read):
     (folder / "link").symlink_to(office.folder / "deskwork.yaml")
     (folder / ".partial").touch()
     assert people["admin"].get(f"{address}/files/a.txt").text == "The secret."
-    for name in ("..%2F..%2Fdeskwork.yaml", quote(str(office.folder / "deskwork.yaml")), "link", ".partial", "%00", "x" * 300):
+    for name in (
+        "..%2F..%2Fdeskwork.yaml",
+        quote(str(office.folder / "deskwork.yaml")),
+        "link",
+        ".partial",
+        "%00",
+        "x" * 300,
+    ):
         for kind in ("files", "preview"):
             assert people["admin"].get(f"{address}/{kind}/{name}").status_code == 404, name

@@ -97,11 +97,15 @@ def _placed(number: int, finding: Finding, text: str, figures: list[Figure]) -> 
     if start < 0:
         return Note(number, finding, _described(location, said, text), None)
     end = start + len(location)
-    for figure in figures:
-        is_about = finding["problem"].startswith((f"{figure.text} is wrong;", f"{figure.text} is not in the source"))
-        if is_about and not figure.ok and start <= figure.start and figure.end <= end:
+    faulty = [figure for figure in figures if not figure.ok and start <= figure.start and figure.end <= end]
+    for figure in faulty:
+        if finding["problem"].startswith((f"{figure.text} is wrong;", f"{figure.text} is not in the source")):
             return Note(number, finding, (figure.start, figure.end), figure)
-    return Note(number, finding, (start, end), None)
+    if len(faulty) == 1 and finding["check"] == "consistency":
+        return Note(number, finding, (faulty[0].start, faulty[0].end), None)
+    # The fact check's locations are cut by length, which may be in the middle of a word.
+    rest_of_word = re.match("[A-Za-z]*", text[end : end + 30])
+    return Note(number, finding, (start, end + (rest_of_word.end() if rest_of_word else 0)), None)
 
 
 def _described(location: str, said: str, text: str) -> Span | None:
