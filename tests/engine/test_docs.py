@@ -14,7 +14,8 @@ from deskwork.spec.settings import Limits, ModelSettings, Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = {
-    path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+    path.relative_to(ROOT).as_posix(): path.read_text("utf-8")
+    for path in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
 }
 EVERYTHING = "\n".join(PAGES.values())
 
@@ -35,12 +36,13 @@ def test_the_example_project_runs(tmp_path, model):
     assert team.resume(run.run_id, {"type": "reject", "note": "Too late."}).output == "Sorry, no."
 
 
-def test_the_readmes_flow_fits_the_starter_project(tmp_path, model):
+@pytest.mark.parametrize("page", ["README.md", "README.zh.md"])
+def test_the_readmes_flow_fits_the_starter_project(tmp_path, model, page):
     from deskwork.runs.scaffold import create_project
 
     create_project(tmp_path, "starter")
     model.script("We refunded 24.5.")
-    team = Team.load(write(tmp_path, project_of("README.md")), models={"default": model})
+    team = Team.load(write(tmp_path, project_of(page)), models={"default": model})
     assert team.run("refund", {"order_id": "A-1001"}).output["reply"] == "We refunded 24.5."
 
 
