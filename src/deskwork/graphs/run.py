@@ -10,7 +10,7 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from deskwork.graphs.task import task_graph
+from deskwork.graphs.task import Route, task_graph
 from deskwork.loop import run_sync
 from deskwork.nodes import run as nodes
 from deskwork.nodes.desk import Desk
@@ -44,7 +44,7 @@ def run_graph(desk: Desk, definition: Definition | None, checkpointer: Checkpoin
     graph.add_node("assemble", _Node(nodes.assemble))
     graph.add_edge(START, "orchestrator")
     graph.add_edge("orchestrator", "dispatch")
-    graph.add_conditional_edges("dispatch", after_dispatch)
+    graph.add_conditional_edges("dispatch", Route(after_dispatch), ["needs_human_review", "assemble"])
     graph.add_edge("needs_human_review", "dispatch")
     graph.add_edge("assemble", END)
     compiled = graph.compile(checkpointer, name=definition.flow if definition else "run")

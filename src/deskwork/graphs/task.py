@@ -1,62 +1,71 @@
 """The task graph: one step, from its first draft or call to its end."""
 
-from typing import Literal
+from collections.abc import Callable, Hashable
+from operator import or_
+from typing import Annotated, Any, Literal
 
+from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.graph import END, START, StateGraph
-from langgraph.runtime import Runtime
 
 from deskwork.nodes.task.assignment import Assignment
 from deskwork.nodes.task.critic import critic
 from deskwork.nodes.task.review import needs_human_review
-from deskwork.nodes.task.stops import as_node, done
+from deskwork.nodes.task.stops import as_node
 from deskwork.nodes.task.tools import tools
 from deskwork.nodes.task.worker import worker
 from deskwork.state.graph import TaskState
 
 Stop = Literal["needs_human_review", "done"]
+# A TaskState in one channel, because LangGraph copies every channel several times for each node that it runs.
+_STATE: Any = Annotated[dict, or_]
 
 
 def task_graph() -> StateGraph[TaskState, Assignment]:
-    graph = StateGraph(TaskState, context_schema=Assignment)
-    graph.add_node("worker", as_node(worker, "worker"))
-    graph.add_node("tools", as_node(tools, "tools"))
-    graph.add_node("critic", as_node(critic, "critic"))
-    graph.add_node("needs_human_review", as_node(needs_human_review))
-    graph.add_node("done", done)
-    stops = ["needs_human_review", "done"]
-    graph.add_conditional_edges(START, where_it_starts, ["worker", "tools", "critic", "needs_human_review"])
-    graph.add_conditional_edges("worker", after_worker, ["tools", "critic", *stops])
-    graph.add_conditional_edges("tools", back_to_worker, ["worker", *stops])
-    graph.add_conditional_edges("critic", back_to_worker, ["worker", *stops])
-    graph.add_conditional_edges("needs_human_review", after_review, ["worker", "tools", "critic", *stops])
-    graph.add_edge("done", END)
+    graph = StateGraph(_STATE, context_schema=Assignment)
+    graph.add_node("worker", as_node(worker, "worker"), input_schema=_STATE)
+    graph.add_node("tools", as_node(tools, "tools"), input_schema=_STATE)
+    graph.add_node("critic", as_node(critic, "critic"), input_schema=_STATE)
+    graph.add_node("needs_human_review", as_node(needs_human_review), input_schema=_STATE)
+    graph.add_conditional_edges(START, Route(where_it_stopped), ["worker", "tools", "critic", "needs_human_review"])
+    graph.add_conditional_edges("worker", Route(after_worker), _or_stop("tools", "critic"))
+    graph.add_conditional_edges("tools", Route(back_to_worker), _or_stop("worker"))
+    graph.add_conditional_edges("critic", Route(back_to_worker), _or_stop("worker"))
+    graph.add_conditional_edges("needs_human_review", Route(where_it_stopped), _or_stop("worker", "tools", "critic"))
     return graph
 
 
-# These are async only so that LangGraph does not hand each one to a thread.
+def where_it_stopped(state: TaskState) -> str:
+    return _stop(state) or state["stopped_in"] or "worker"
 
 
-async def where_it_starts(state: TaskState, runtime: Runtime[Assignment]) -> str:
-    step = runtime.context.step
-    if state["questions"] or step.human:
-        return "needs_human_review"
-    return state["stopped_in"] or ("tools" if step.tool else "worker")
-
-
-async def after_worker(state: TaskState) -> str:
+def after_worker(state: TaskState) -> str:
     return _stop(state) or ("tools" if state["calls"] else "critic")
 
 
-async def back_to_worker(state: TaskState) -> str:
+def back_to_worker(state: TaskState) -> str:
     """With tool results, or with P0 and P1 findings under the cap. No finding, or P2 only, is done."""
     return _stop(state) or "worker"
-
-
-async def after_review(state: TaskState) -> str:
-    return _stop(state) or state["stopped_in"] or "worker"
 
 
 def _stop(state: TaskState) -> Stop | None:
     if state["status"] == "running":
         return None
     return "needs_human_review" if state["status"] == "needs_human_review" else "done"
+
+
+def _or_stop(*nodes: str) -> dict[Hashable, str]:
+    return {node: node for node in (*nodes, "needs_human_review")} | {"done": END}
+
+
+class Route(Runnable[Any, str]):
+    """A routing function that is simply called. Given a bare one, LangGraph traces it and hands it to a thread."""
+
+    def __init__(self, choose: Callable[[Any], str]) -> None:
+        self.name = choose.__name__
+        self._choose = choose
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> str:
+        return self._choose(input)
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> str:
+        return self._choose(input)

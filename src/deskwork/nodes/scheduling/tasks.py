@@ -13,6 +13,7 @@ from deskwork.nodes.scheduling import decision_log, provenance, remembering, rep
 from deskwork.nodes.scheduling.sending_back import Upstream
 from deskwork.nodes.scheduling.tree import Node
 from deskwork.nodes.task.assignment import Assignment
+from deskwork.spec.flow import Step
 from deskwork.state.clock import Clock
 from deskwork.state.graph import StepRecord, TaskState
 from deskwork.store import journal
@@ -37,7 +38,7 @@ async def run_task(graph: TaskGraph, node: Node, shift: Shift, *, fresh: bool) -
         configurable={"__pregel_durability": "exit"},
     )
     try:
-        return cast(TaskState, await graph.ainvoke(_first_state(node.record), config, context=assignment))
+        return cast(TaskState, await graph.ainvoke(_first_state(node.record, node.step), config, context=assignment))
     except GraphInterrupt as interrupt:
         return cast(TaskState, interrupt.args[0][0].value)
     finally:
@@ -105,7 +106,7 @@ def _assignment(node: Node, shift: Shift, step_journal: Journal) -> Assignment:
     return assignment
 
 
-def _first_state(record: StepRecord) -> TaskState:
+def _first_state(record: StepRecord, step: Step) -> TaskState:
     if record.task:
         state = record.task.copy()
         state.update({"input": record.input, "status": "needs_human_review" if state["questions"] else "running"})
@@ -114,7 +115,7 @@ def _first_state(record: StepRecord) -> TaskState:
         task_id=record.task_id,
         goal=record.goal,
         input=record.input,
-        status="running",
+        status="needs_human_review" if step.human else "running",
         attempt=record.attempts + 1,
         sent_back=0,
         last_error=record.error,
@@ -127,5 +128,5 @@ def _first_state(record: StepRecord) -> TaskState:
         results=[],
         findings=[],
         questions=[],
-        stopped_in=None,
+        stopped_in="tools" if step.tool else None,
     )

@@ -30,7 +30,3 @@ def as_node(work: Work, name: TaskNode | None = None) -> Callable[..., Awaitable
         return update | {"stopped_in": None} if name else update
 
     return node
-
-
-async def done(state: TaskState) -> TaskState:
-    return {"status": state["status"]}
