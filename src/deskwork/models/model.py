@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from langchain_core.messages import AIMessage
 
 from deskwork.errors import SpecError
-from deskwork.loop import Places, in_thread, on_background_loop
+from deskwork.loop import Places, in_thread
 from deskwork.models.dialects import Dialect, dialect_of
 from deskwork.models.embedded import Server, serve
 from deskwork.models.json_tools import with_native_calls, without_native_tools
@@ -116,9 +116,8 @@ class Model:
         if self.settings.local and "narrow_schema" in request:
             request = request | {"schema": request["narrow_schema"]}
         through_json = bool(request["tools"]) and self.dialect.tool_calls == "json"
-        work = self._invoke(without_native_tools(request) if through_json else request)
-        # Our own connections belong to the background loop. A model from Python stays on its caller's.
-        reply = read_reply(await (work if self._given else on_background_loop(work)), request, self.name)
+        message = await self._invoke(without_native_tools(request) if through_json else request)
+        reply = read_reply(message, request, self.name)
         if reply["estimated"]:
             reply["input_tokens"] = self.estimate_prompt(request)
             reply["output_tokens"] = self.estimate([reply["reasoning"], reply["text"], reply["calls"]])

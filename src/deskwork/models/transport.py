@@ -3,9 +3,8 @@
 import asyncio
 import atexit
 import json
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, Mapping
 from contextlib import suppress
-from functools import cache
 from ssl import SSLContext
 from types import SimpleNamespace
 from typing import Any
@@ -19,6 +18,7 @@ from deskwork.errors import DeskworkError
 
 CONNECT_TIMEOUT = 8
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_pools: dict[asyncio.AbstractEventLoop, AsyncGenerator[aiohttp.ClientSession]] = {}
 
 
 class Refused(Exception):
@@ -46,7 +46,8 @@ class Transport:
     async def post(self, request: dict[str, Any]) -> Any:
         """The reply as JSON or, if it is none, as text."""
         content = json.dumps(request, ensure_ascii=False).encode(errors="replace")
-        session = _session(asyncio.get_running_loop())
+        loop = asyncio.get_running_loop()
+        session = await anext(_pools.get(loop) or _pools.setdefault(loop, _pool(loop)))
         try:
             async with session.post(
                 self._url, data=content, headers=self._headers, proxy=self._proxy, ssl=self._tls
@@ -77,18 +78,24 @@ def _proxy_for(url: str) -> str | None:
     return proxy if "://" in proxy else f"http://{proxy}"
 
 
-@cache
-def _session(loop: asyncio.AbstractEventLoop) -> aiohttp.ClientSession:
-    """One pool for the life of the background loop. `limits.concurrency` bounds it, and a model's `timeout` a call."""
-    session = aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
-        timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_TIMEOUT),
-        cookie_jar=aiohttp.DummyCookieJar(),
-    )
+async def _pool(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[aiohttp.ClientSession]:
+    """The connections of one event loop. It is a generator because a loop closes those as it shuts down."""
+    # `limits.concurrency` bounds the connections, and a model's `timeout` a call.
+    connector, timeout = aiohttp.TCPConnector(limit=0), aiohttp.ClientTimeout(sock_connect=CONNECT_TIMEOUT)
+    try:
+        async with aiohttp.ClientSession(connector=connector, timeout=timeout) as session:
+            while True:
+                yield session
+    finally:
+        del _pools[loop]
 
-    @atexit.register
-    def close() -> None:
-        with suppress(TimeoutError):  # a tool may have blocked the loop
-            asyncio.run_coroutine_threadsafe(session.close(), loop).result(1)
 
-    return session
+@atexit.register
+def _close_pools() -> None:
+    """Those of loops that never shut down, such as the background loop."""
+    for loop, pool in list(_pools.items()):
+        if loop.is_running():
+            with suppress(TimeoutError):  # a tool may have blocked the loop
+                asyncio.run_coroutine_threadsafe(pool.aclose(), loop).result(1)
+        elif not loop.is_closed():
+            loop.run_until_complete(pool.aclose())
