@@ -132,7 +132,12 @@ def test_a_fork_is_never_ignored(graph):
 
 async def test_the_task_graphs_nodes_stream_and_are_drawn(graph):
     updates = [update async for _, update in graph.astream({"input": "tea"}, THREAD, subgraphs=True)]
-    assert [name for update in updates for name in update][:4] == ["orchestrator", "worker", "critic", "needs_human_review"]
+    assert [name for update in updates for name in update][:4] == [
+        "orchestrator",
+        "worker",
+        "critic",
+        "needs_human_review",
+    ]
     drawn = set(graph.get_graph(xray=True).nodes)
     assert {"dispatch:worker", "dispatch:tools", "dispatch:critic", "dispatch:needs_human_review"} <= drawn
 

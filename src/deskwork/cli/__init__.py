@@ -1,5 +1,6 @@
 """The command line. It prints; the logic is in `runs`. Commands import what they need, so `--help` is quick."""
 
+import atexit
 import gc
 import io
 import logging
@@ -14,7 +15,8 @@ __all__ = ["batches", "evaluating", "main", "memories", "projects", "running", "
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # at the default, a fifth of start-up goes on collecting while modules load
+    gc.set_threshold(50_000)  # at the default, a tenth of the CPU time goes on collecting
+    atexit.register(gc.freeze)  # or the exit spends a second collecting what the system is about to free
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

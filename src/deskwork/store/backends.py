@@ -1,14 +1,16 @@
 """Connections and transactions on SQLite and on PostgreSQL."""
 
+import atexit
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
+from weakref import WeakSet
 
 from filelock import FileLock
-from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy import Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlalchemy.pool import QueuePool, StaticPool
 
@@ -25,6 +27,7 @@ _SQLITE_FIXES = {
     **dict.fromkeys(["SQLITE_CORRUPT", "SQLITE_NOTADB"], "restore the folder from a backup"),
     "SQLITE_BUSY": "close the program that keeps the database locked",
 }
+_engines: WeakSet[Engine] = WeakSet()
 
 
 class Sqlite:
@@ -35,6 +38,7 @@ class Sqlite:
         self._folder = folder
         self.place = str(folder)
         self._engine = create_engine("sqlite://", creator=self._open, poolclass=QueuePool if folder else StaticPool)
+        _engines.add(self._engine)
 
     def _open(self) -> sqlite3.Connection:
         if self._folder is None:
@@ -64,6 +68,13 @@ class Sqlite:
     def fix(self, cause: BaseException | None) -> str:
         name = getattr(cause, "sqlite_errorname", "")
         return _SQLITE_FIXES.get(name, "check that the disk has room and can be written to")
+
+
+@atexit.register
+def _close_files() -> None:
+    """The last connection to close folds the log into the database file."""
+    for engine in list(_engines):
+        engine.dispose()
 
 
 class Postgres:

@@ -12,6 +12,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver, Checkpoint, Checkpoin
 from sqlalchemy import Connection, bindparam, select
 
 from deskwork.store.database import Store
+from deskwork.store.prepared import execute
 from deskwork.store.sql import insert_new
 from deskwork.store.tables import checkpoints
 
@@ -45,7 +46,7 @@ class Checkpoints(BaseCheckpointSaver[int]):
         row = self._row(address, _ITSELF, [checkpoint, metadata])
 
         def replace(db: Connection) -> None:
-            db.execute(_OLDER, {"run": row["run_id"], "latest": row["id"]})
+            execute(db, _OLDER, {"run": row["run_id"], "latest": row["id"]})
             insert_new(db, checkpoints, row)
 
         await self._store.write(replace)

@@ -14,12 +14,17 @@ from deskwork.errors import StorageError
 from deskwork.state.signals import Halt
 from deskwork.store.database import Store
 from deskwork.store.leases import RENEW_EVERY, lapsed, new_end
+from deskwork.store.prepared import execute
+from deskwork.store.runs import RunRecord
 from deskwork.store.tables import runs
 
 T = TypeVar("T")
 _THE_RUN = runs.c.id == bindparam("run")
-_HOLDER = select(runs.c.holder, runs.c.status).where(_THE_RUN).with_for_update()
+_STATUS_IF_HELD = select(runs.c.status).where(_THE_RUN, runs.c.holder == bindparam("token")).with_for_update()
 _LEASE = select(runs.c.holder, runs.c.held_until.is_(None) | lapsed()).where(_THE_RUN).with_for_update()
+_RUNNING = select(runs.c.holder, runs.c.definition).where(
+    runs.c.id.in_(bindparam("runs", expanding=True)), runs.c.status == "running"
+)
 _TAKE = runs.update().where(_THE_RUN).values(holder=bindparam("token"), held_until=new_end(), job=None, wakes_at=None)
 _LET_GO = runs.update().where(_THE_RUN, runs.c.holder == bindparam("token")).values(held_until=None)
 
@@ -61,21 +66,32 @@ class Hold:
 
         return await self.store.write(checked)
 
+    async def is_disturbed(self, run: RunRecord, within: float) -> bool:
+        """Whether it may have been cancelled, taken over or given more steps, up to `within` seconds ago.
+
+        One read answers for all the runs of a process, so runs that wait for slow calls cost the database nothing.
+        """
+        leases = self.store.leases
+        if time.monotonic() > leases.seen_at + within:
+            leases.seen_at, held = time.monotonic(), {"runs": [*leases.held.copy().values()]}
+            try:
+                leases.seen = await self.store.read(lambda db: dict(db.execute(_RUNNING, held).all()))
+            except StorageError:  # the next write says what is wrong
+                leases.seen = {}
+        return leases.seen.get(self.token) != run.definition
+
     def _status(self, db: Connection) -> str:
-        row = db.execute(_HOLDER, {"run": self.run_id}).first()
-        if row is None or row.holder != self.token:
-            raise StorageError(
-                f"another process has taken over run {self.run_id}", "see how it went with `deskwork show`"
-            )
-        return str(row.status)
+        for (status,) in execute(db, _STATUS_IF_HELD, {"run": self.run_id, "token": self.token}):
+            return str(status)
+        raise StorageError(f"another process has taken over run {self.run_id}", "see how it went with `deskwork show`")
 
     def take(self, db: Connection) -> bool:
         """False while another process holds the run."""
-        row = db.execute(_LEASE, {"run": self.run_id}).first()
-        if row is None or not (row[1] or self.store.leases.has_died(row.holder)):
+        leases = execute(db, _LEASE, {"run": self.run_id})
+        if not any(free or self.store.leases.has_died(holder) for holder, free in leases):
             return False
         self.store.leases.show_life(self.token)
-        db.execute(_TAKE, {"run": self.run_id, "token": self.token})
+        execute(db, _TAKE, {"run": self.run_id, "token": self.token})
         return True
 
 
@@ -86,7 +102,7 @@ async def new_hold(store: Store, run_id: str) -> AsyncIterator[Hold]:
 
     def let_go(db: Connection) -> None:
         store.leases.drop(token)
-        db.execute(_LET_GO, {"run": run_id, "token": token})
+        execute(db, _LET_GO, {"run": run_id, "token": token})
 
     try:
         yield Hold(store, run_id, token)

@@ -15,6 +15,7 @@ from deskwork.state.reviews import Decision, Question
 from deskwork.state.signals import OffRecord, Pause
 from deskwork.store import events
 from deskwork.store.holds import Hold
+from deskwork.store.prepared import execute
 from deskwork.store.reviews import Decisions
 from deskwork.store.tables import journal, now
 
@@ -54,7 +55,7 @@ class Entry:
 
     def add(self, db: Connection) -> None:
         row = {key: value for key, value in vars(self).items() if key != "id"}
-        self.id = db.execute(_INSERT, row).scalar_one()
+        [[self.id]] = execute(db, _INSERT, row)
 
     def end(self, db: Connection, status: Status, result: Any) -> None:
         self.status, self.result, self.ended_at = status, result, now()
@@ -62,7 +63,7 @@ class Entry:
             self.add(db)
         else:
             changed = ("status", "result", "calls", "input_tokens", "output_tokens", "cost", "ended_at")
-            db.execute(_UPDATE, {"entry": self.id, **{key: getattr(self, key) for key in changed}})
+            execute(db, _UPDATE, {"entry": self.id, **{key: getattr(self, key) for key in changed}})
 
 
 def entries(db: Connection, run_id: str, step: str | None = None) -> list[Entry]:

@@ -43,6 +43,9 @@ class Leases:
         self._name = token_hex(6)
         self.held: dict[str, str] = {}
         """Runs' ids by token."""
+        self.seen: dict[str, str] = {}
+        """By token, the definitions of those that were still running at `seen_at`."""
+        self.seen_at = 0.0
         self._file_lock: FileLock | None = None
         self._changing = threading.Lock()
         self._renewing = False

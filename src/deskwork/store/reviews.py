@@ -12,6 +12,7 @@ from deskwork.state.plain import digest
 from deskwork.state.reviews import Decision, Question
 from deskwork.state.run import Review
 from deskwork.store import audit, events, runs
+from deskwork.store.prepared import execute
 from deskwork.store.sql import insert_new
 from deskwork.store.tables import now, reviews
 
@@ -112,7 +113,7 @@ def get(db: Connection, name: str) -> ReviewRecord:
 
 
 def of_run(db: Connection, run_id: str, status: str | None = None) -> list[ReviewRecord]:
-    rows = db.execute(_OF_RUN_IN_STATUS if status else _OF_RUN, {"run": run_id, "wanted": status}).all()
+    rows = execute(db, _OF_RUN_IN_STATUS if status else _OF_RUN, {"run": run_id, "wanted": status})
     return [ReviewRecord(*row) for row in rows]
 
 

@@ -12,6 +12,7 @@ from deskwork.state.graph import StepRecord
 from deskwork.state.plain import digest
 from deskwork.state.run import ENDED, RunStatus
 from deskwork.store import audit, events
+from deskwork.store.prepared import execute
 from deskwork.store.sql import insert_new
 from deskwork.store.tables import definitions, now, pruned, reviews, runs, steps
 
@@ -95,17 +96,17 @@ def define(db: Connection, definition: dict[str, Any]) -> str:
 
 
 def is_redefined(db: Connection, run: RunRecord) -> bool:
-    return bool(db.scalar(_DEFINITION, {"run": run.id}) != run.definition)
+    return any(key != run.definition for (key,) in execute(db, _DEFINITION, {"run": run.id}))
 
 
 def was_pruned(db: Connection, run_id: str) -> bool:
-    return db.execute(_PRUNED, {"run": run_id}).first() is not None
+    return bool(execute(db, _PRUNED, {"run": run_id}))
 
 
 def find(db: Connection, run_id: str, *, lock: bool = False) -> RunRecord | None:
     """Whoever changes a run or its reviews locks the run first."""
-    row = db.execute(_LOCKED if lock else _RECORD, {"run": run_id}).first()
-    return RunRecord(*row) if row else None
+    rows = execute(db, _LOCKED if lock else _RECORD, {"run": run_id})
+    return RunRecord(*rows[0]) if rows else None
 
 
 def get(db: Connection, run_id: str, *, lock: bool = False) -> RunRecord:
@@ -122,7 +123,7 @@ def definition(db: Connection, key: str) -> dict[str, Any]:
 
 
 def update(db: Connection, run_id: str, /, **columns: Any) -> None:
-    db.execute(_UPDATE, {"run": run_id, **columns})
+    execute(db, _UPDATE, {"run": run_id, **columns})
 
 
 def set_status(db: Connection, run_id: str, status: RunStatus, output: Any = None, error: str | None = None) -> None:
@@ -130,7 +131,7 @@ def set_status(db: Connection, run_id: str, status: RunStatus, output: Any = Non
     update(db, run_id, status=status, output=output, error=error, ended_at=ended_at, to_wrap_up=bool(ended_at) or None)
     events.add(db, run_id, {"type": "run", "status": status} | ({"error": error} if error else {}))
     if ended_at:
-        db.execute(_CLOSE_REVIEWS, {"run": run_id})
+        execute(db, _CLOSE_REVIEWS, {"run": run_id})
 
 
 def cancel(db: Connection, run_id: str, by: str | None) -> None:
@@ -151,15 +152,15 @@ def reopen(db: Connection, run_id: str, by: str | None) -> None:
 
 
 def read_steps(db: Connection, run_id: str) -> dict[str, StepRecord]:
-    return {name: StepRecord.model_validate(record) for name, record in db.execute(_STEPS, {"run": run_id}).all()}
+    return {name: StepRecord.model_validate(record) for name, record in execute(db, _STEPS, {"run": run_id})}
 
 
 def add_steps(db: Connection, run_id: str, records: Iterable[tuple[int, dict[str, Any]]]) -> None:
     rows = [{"run_id": run_id, "id": record["task_id"], "place": place, "record": record} for place, record in records]
     if rows:
-        db.execute(_ADD_STEP, rows)
+        execute(db, _ADD_STEP, *rows)
 
 
 def update_steps(db: Connection, run_id: str, records: Iterable[dict[str, Any]]) -> None:
     if rows := [{"run": run_id, "step": record["task_id"], "record": record} for record in records]:
-        db.execute(_UPDATE_STEP, rows)
+        execute(db, _UPDATE_STEP, *rows)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
 
+from deskwork.store.prepared import execute
 from deskwork.store.sql import insert_new
 from deskwork.store.tables import spending
 
@@ -24,19 +25,20 @@ _CHARGE = (
     spending.update()
     .where(_THE_ACCOUNT)
     .values({name: spending.c[name] + bindparam(f"more_{name}") for name in Amount._fields})
+    .returning(spending.c.account)
 )
 
 
 def spent(db: Connection, account: str) -> Amount:
     """Opens the account if need be, and locks it until the transaction ends."""
-    if (row := db.execute(_SPENT, {"key": account}).first()) is None:
+    if not (rows := execute(db, _SPENT, {"key": account})):
         insert_new(db, spending, {"account": account, **Amount()._asdict()})
-        row = db.execute(_SPENT, {"key": account}).one()
-    return Amount(*row)
+        rows = execute(db, _SPENT, {"key": account})
+    return Amount(*rows[0])
 
 
 def charge(db: Connection, accounts: Iterable[str], amount: Amount) -> None:
     added = {f"more_{name}": value for name, value in amount._asdict().items()}
     for account in accounts:
-        if db.execute(_CHARGE, {"key": account, **added}).rowcount == 0:
+        if not execute(db, _CHARGE, {"key": account, **added}):
             insert_new(db, spending, {"account": account, **amount._asdict()})

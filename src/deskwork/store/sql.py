@@ -8,6 +8,8 @@ from sqlalchemy import Connection, Float, Insert, Table, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
+from deskwork.store.prepared import execute
+
 
 class DatabaseTime(FunctionElement[float]):
     """Seconds since 1970. Leases go by it, because the clocks of workers differ."""
@@ -33,13 +35,13 @@ _spell(SecondsUp, sqlite="1e9", postgresql="date_part('epoch', now() - pg_postma
 
 def insert_new(db: Connection, table: Table, row: dict[str, Any]) -> bool:
     """False if there is a row with the same key, which is left as it is."""
-    return db.execute(_insert_new(db.dialect.name, table), row).rowcount == 1
+    return bool(execute(db, _insert_new(db.dialect.name, table), row))
 
 
 @cache
 def _insert_new(dialect: str, table: Table) -> Insert:
     statement: Insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table).on_conflict_do_nothing()
-    return statement.execution_options(preserve_rowcount=True)
+    return statement.returning(*table.primary_key)
 
 
 def take_turns(db: Connection, name: str) -> None:

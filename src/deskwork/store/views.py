@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from deskwork.state.graph import StepRecord
 from deskwork.state.run import ENDED, Envelope, Run, Usage
 from deskwork.store import journal, reviews, runs, tables
+from deskwork.store.prepared import execute
 
 _SUMS = [func.coalesce(func.sum(tables.journal.c[name]), 0).label(name) for name in Usage.model_fields]
 _USAGE = select(*_SUMS).where(tables.journal.c.run_id == bindparam("run"))
@@ -17,12 +18,12 @@ _USAGE = select(*_SUMS).where(tables.journal.c.run_id == bindparam("run"))
 def run(db: Connection, run_id: str) -> Run:
     record = runs.get(db, run_id)
     steps = {step.task_id: _envelope(step, record) for step in _in_tree_order(runs.read_steps(db, run_id))}
-    usage = db.execute(_USAGE, {"run": run_id}).one()
+    usage = dict(zip(Usage.model_fields, execute(db, _USAGE, {"run": run_id})[0], strict=True))
     return Run.model_validate(
         vars(record)
         | {"run_id": run_id, "steps": steps, "replay_of": record.options.get("replay_of")}
         | {"reviews": [review.shown() for review in reviews.of_run(db, run_id, "open")]}
-        | {"usage": dict(usage._mapping) | {"cost": round(usage.cost, 10)}}
+        | {"usage": usage | {"cost": round(usage["cost"], 10)}}
     )
 
 

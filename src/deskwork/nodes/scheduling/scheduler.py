@@ -184,10 +184,14 @@ class Scheduler:
         self._running[task] = node
 
     async def _wait(self) -> None:
-        with suppress(TimeoutError):
-            async with asyncio.timeout(POLL):
-                task = await self._ended.get()
-            self._collect(task)
+        """Until a task has ended, or there may be something to do that came from elsewhere."""
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL):
+                    self._collect(await self._ended.get())
+                break
+            if self._progress.paused or self._nap() or await self._shift.hold.is_disturbed(self._shift.run, POLL):
+                break
         while not self._ended.empty():
             self._collect(self._ended.get_nowait())
 
