@@ -49,6 +49,13 @@ def test_a_headline_that_invents_boasts_or_runs_long_is_sent_back(marketing, dra
     assert run.output["headlines"] == [LINE["line"]]
 
 
+def test_a_claim_that_i_add_to_the_rules_is_refused_in_any_letter_case(marketing):
+    marketing.edit("rules.yaml", "[guarantee,", "[Award-Winning, guarantee,")
+    marketing.says["copywriter"] = ({"line": "An award-winning flask"}, LINE)
+    run = marketing.team.run("materials", marketing.example("campaign") | {"channels": ["search"]})
+    assert run.output["headlines"] == [LINE["line"]]
+
+
 def test_the_materials_list_is_by_due_date_and_holds_no_formula(marketing):
     marketing.says["copywriter"] = {"line": "=HOT()"}
     run = marketing.team.run("materials", marketing.example("campaign") | {"channels": [" Email", "social", "email"]})

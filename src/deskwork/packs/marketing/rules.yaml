@@ -1,6 +1,6 @@
 # What code enforces, whatever an agent says. Each run reads this file afresh.
 
-# No plan or copy may hold these. Write them in lower case. It is a start, and no legal advice.
+# No plan or copy may hold these. It is a start, and no legal advice.
 forbidden_claims: [guarantee, risk-free, the best, best-selling, number one, "no. 1", "#1", cheapest, world's, miracle,
   clinically proven, 最佳, 最好, 最低价, 最高级, 国家级, 顶级, 全网第一, 销量第一, 排名第一, 万能, 百分百, 保证]
 

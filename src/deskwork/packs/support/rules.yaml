@@ -12,7 +12,7 @@ risk_words: [lawyer, solicitor, attorney, sue, suing, court, legal action, tradi
   journalist, injured, injury, hurt, burned, burnt, fire, smoke, electric shock, hospital, allergic, bleeding,
   律师, 起诉, 法院, 消协, "12315", 市场监管, 报警, 欺诈, 诈骗, 曝光, 记者, 受伤, 烫伤, 划伤, 起火, 着火, 冒烟, 漏电, 触电, 医院, 过敏]
 
-# No reply or script may hold these, even inside a word. Write them in lower case.
+# No reply or script may hold these, even inside a word.
 forbidden:
   promise: [guarantee, we promise, i promise, never happen again, voucher, compensat, 保证, 承诺, 绝不会再, 优惠券, 赔偿]
   secret: [send your password, send us your password, your pin number, card number, security code, cvv, 提供密码, 告诉我密码, 卡号, 验证码]

@@ -52,7 +52,7 @@ def _read(name: str) -> dict[str, Any]:
     try:
         content = YAML(typ="safe").load(PROJECT / name)
     except (OSError, YAMLError) as error:
-        raise ToolError(f"{name} cannot be read: {error}") from None
+        raise ToolError(f"{name} cannot be read: {error}", "save it as valid YAML, in UTF-8") from None
     if not isinstance(content, dict):
         raise ToolError(f"{name} has to hold keys and their values")
     return content

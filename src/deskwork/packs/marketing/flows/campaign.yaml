@@ -37,7 +37,7 @@ steps:
       sources: ["${{ input.product }}", "${{ input.audience }}"]
       facts: true
       rules: &honest
-        - fail_if: steps.rules.forbidden_claims | select('in', text | lower) | list != []
+        - fail_if: steps.rules.forbidden_claims | map('lower') | select('in', text | lower) | list != []
           problem: Make no claim to be the best, first or cheapest, and give no guarantee.
         # 一 is the first of the Chinese characters, and Chinese has few spaces.
         - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')

@@ -75,10 +75,10 @@ steps:
             status.refund == 'succeeded'
             and ('%.2f' | format(steps.refund.amount)).rstrip('0').rstrip('.') not in text | replace(',', '')
           problem: State the amount that was refunded.
-        - fail_if: status.refund != 'succeeded' and steps.rules.refund_claims | select('in', text | lower) | list != []
+        - fail_if: status.refund != 'succeeded' and steps.rules.refund_claims | map('lower') | select('in', text | lower) | list != []
           severity: P0
           problem: Nothing was refunded. State the outcome as given.
-        - fail_if: steps.rules.forbidden.values() | sum(start=[]) | select('in', text | lower) | list != []
+        - fail_if: steps.rules.forbidden.values() | sum(start=[]) | map('lower') | select('in', text | lower) | list != []
           problem: Promise nothing, blame nobody, and ask for no secret.
         # 一 is the first of the Chinese characters, and Chinese has few spaces.
         - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')

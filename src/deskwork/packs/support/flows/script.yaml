@@ -24,7 +24,7 @@ steps:
       sources: *policy
       facts: true
       rules:
-        - fail_if: steps.rules.forbidden.values() | sum(start=[]) | select('in', text | lower) | list != []
+        - fail_if: steps.rules.forbidden.values() | sum(start=[]) | map('lower') | select('in', text | lower) | list != []
           problem: Promise nothing, blame nobody, and ask for no secret.
         # 一 is the first of the Chinese characters, and Chinese has few spaces.
         - fail_if: steps.wording.language == 'zh' and text | select('ge', '一') | list | length <= text.count(' ')

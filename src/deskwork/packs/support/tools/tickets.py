@@ -40,5 +40,6 @@ def score_reply(marks: dict[str, bool], breaches: list[dict[str, str]], scoring:
 @tool(effect="read")
 def find_breaches(reply: str, known: list[Any], forbidden: dict[str, list[str]]) -> list[dict[str, str]]:
     """List a reply's forbidden phrases, and its figures that are not in `known`."""
-    phrases = [{"rule": rule, "found": one} for rule in forbidden for one in forbidden[rule] if one in reply.lower()]
+    said = reply.lower()
+    phrases = [{"rule": rule, "found": one} for rule in forbidden for one in forbidden[rule] if one.lower() in said]
     return phrases + [{"rule": "figure", "found": one.text} for one in verify(reply, known).figures if not one.ok]
