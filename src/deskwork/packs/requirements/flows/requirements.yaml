@@ -58,12 +58,9 @@ steps:
     input:
       name: specification
       language: ${{ steps.wording.language }}
-      content:
-        # A small model sometimes answers <input> with <output>.
-        summary: &summary ${{ steps.summary | default('') | replace('<output>', '') | replace('</output>', '') | trim }}
-        specification: ${{ steps.specification }}
+      content: {summary: "${{ steps.summary | default('') }}", specification: "${{ steps.specification }}"}
 output:
   document: ${{ steps.document }}
-  summary: *summary
+  summary: ${{ steps.summary }}
   questions: ${{ steps.specification.questions }}
   not_covered: ${{ steps.specification.not_covered }}

@@ -90,9 +90,7 @@ steps:
     check: {sources: *read, facts: true, rules: *in_language}
   plain_summary:
     tool: drop_references
-    input:
-      # A small model sometimes answers <input> with <output>.
-      text: ${{ steps.summary | default(steps.unreviewed_summary) | replace('<output>', '') | replace('</output>', '') | trim }}
+    input: {text: "${{ steps.summary | default(steps.unreviewed_summary) }}"}
   report:
     tool: write_document
     input:

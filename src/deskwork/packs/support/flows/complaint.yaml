@@ -91,8 +91,7 @@ steps:
     human: support-leads
     task: The reply did not pass its quality check. Use it anyway, or edit it?
     show: {quality: "${{ steps.quality }}", message: "${{ input.message }}", outcome: *outcome}
-    # A small model sometimes answers <input> with <output>.
-    input: ${{ steps.reply | replace('<output>', '') | replace('</output>', '') | trim }}
+    input: ${{ steps.reply }}
     output_schema: {type: string, pattern: '\S'}
     auto_approve: steps.quality.passed
 output:
