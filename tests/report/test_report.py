@@ -203,3 +203,10 @@ def test_a_wrong_input_names_the_fix_before_any_model_call(desk, table, given, m
     run = desk.run(table, **given)
     assert (run.status, desk.model.requests) == ("failed", [])
     assert message in run.error
+
+
+def test_a_label_in_full_width_characters_joins_its_group(desk):
+    table = "Day,Shop,Amount\n2024-02-01,East (1),5\n2024-03-01,East (1),70\n2024-03-31,Ｅａｓｔ　（１）,2\n"
+    rows = desk.rows(desk.run(table, period="2024-03", by=["Shop"], value="Amount"))
+    assert "Ｅａｓｔ" not in str(rows)
+    assert rows["East (1)"][0] == "72"

@@ -1,6 +1,7 @@
 """All the arithmetic of a report. A result's size does not depend on the number of rows."""
 
 from decimal import Decimal
+from unicodedata import normalize
 
 from pydantic import BaseModel
 
@@ -13,6 +14,7 @@ TREND_PERIODS = 12
 MAX_GROUPS = 60
 """Up to this many groups are all listed. Of more, the largest are, and the rest share a row."""
 TOP_GROUPS = 12
+_FULL_WIDTH = "".join(map(chr, range(ord("！"), ord("～") + 1))).replace("＇", "")
 
 
 class Counts(BaseModel):
@@ -123,7 +125,8 @@ def aggregate(file: str, scope: Scope, context: ToolContext) -> Totals:
 
 
 def _groups_sql(key: str, scope: Scope) -> str:
-    """Spellings that differ only in case or spacing are one group, named as most of its value is."""
+    """Spellings that differ only in case, width or spacing are one group, named as most of its value is."""
+    narrow = f"translate(nfc_normalize({key}), '{_FULL_WIDTH}', '{normalize('NFKC', _FULL_WIDTH)}')"
     return rf"""
         SELECT list(
             {{'name': name, 'current': now::VARCHAR, 'previous': before::VARCHAR, 'among': among}}
@@ -136,7 +139,7 @@ def _groups_sql(key: str, scope: Scope) -> str:
                     coalesce(sum(amount) FILTER (start = DATE '{scope.current.start}'), 0) AS now,
                     coalesce(sum(amount) FILTER (start = DATE '{scope.previous.start}'), 0) AS before
                 FROM sums WHERE by_{key} AND start >= DATE '{scope.previous.start}'
-                GROUP BY lower(regexp_replace(nfc_normalize({key}), '[\s\pZ]+', ' ', 'g'))
+                GROUP BY lower(regexp_replace({narrow}, '[\s\pZ]+', ' ', 'g'))
             )
             QUALIFY among <= {MAX_GROUPS}
                 OR row_number() OVER (ORDER BY now DESC, before DESC, name) <= {TOP_GROUPS}
