@@ -24,35 +24,47 @@ def office(served):
 
 # Not for the whole session: while Playwright runs, no async test can start a loop.
 @pytest.fixture(scope="module")
-def browser():
+def windows(served):
+    """Two people's browsers. A new one for each test would cost more than most tests do."""
     program = shutil.which("chromium") or pytest.fail("These tests need `chromium` on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        pages = [browser.new_page(base_url=served.url, locale="en-GB", reduced_motion="reduce") for _ in range(2)]
+        for page in pages:
+            page.set_default_timeout(PATIENCE)
+        yield pages
 
 
 @pytest.fixture
-def visit(office, browser):
-    """visit(name, path) is a page in a browser of that person's own. A script's error or a breach of the CSP fails."""
-    contexts, faults = [], []
+def visit(office, windows):
+    """visit(name, path) opens a page as that person. An error in a script, or a breach of the CSP, fails the test."""
+    used, faults = [], []
+
+    def note_error(error):
+        faults.append(error)
 
     def note_breach(said):
         # A delivered page that tries to break out is meant to be stopped.
         if "Content Security Policy" in said.text and "/files/" not in said.location["url"]:
             faults.append(said.text)
 
-    def open_page(name, path="/", **options):
-        context = browser.new_context(base_url=office.url, **{"locale": "en-GB"} | options)
-        contexts.append(context)
-        context.set_default_timeout(PATIENCE)
-        context.on("weberror", lambda error: faults.append(error.error))
+    def open_page(name, path="/", language="", width=1100, theme="light"):
+        used.append(page := windows[len(used)])
+        page.context.clear_cookies()
+        page.set_viewport_size({"width": width, "height": 700})
+        page.emulate_media(color_scheme=theme)
+        page.context.add_cookies([{"name": "deskwork-language", "value": language, "url": office.url}])
         if name:
-            context.request.post("/sign-in", form={"token": office.tokens[name]}, headers={"X-Deskwork": "1"})
-        page = context.new_page()
+            page.request.post("/sign-in", form={"token": office.tokens[name]}, headers={"X-Deskwork": "1"})
+        page.on("pageerror", note_error)
         page.on("console", note_breach)
         page.goto(path)
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page in used:
+        page.remove_listener("pageerror", note_error)
+        page.remove_listener("console", note_breach)
+        page.unroute_all()
+        page.goto("/sign-in")  # which does not poll
     assert faults == []

@@ -24,6 +24,37 @@ def run_of(page):
     return page.url.rpartition("/")[2]
 
 
+def test_every_page_is_accessible_and_fits_a_phone(office, visit):
+    review = office.review("summary", {"rows": SALES}, *WRONG)
+    run = office.run("deliver", {"files": [{"path": "a.md", "content": "# Sales\n\n|a|b|\n|-|-:|\n|1|2|"}]})["run_id"]
+    eventually(lambda: office.server.api.get("/api/stats").json()["total"]["ended"])
+    paths = ["/", "/runs", "/start", "/start/order", "/start/order/batch", "/team", "/dashboard", "/audit", "/sign-in"]
+    paths += [f"/runs/{run}", f"/runs/{run}/preview/a.md", f"/runs/{review['run_id']}?step=summary", "/runs/none"]
+    phone = {"width": 360, "language": "zh", "theme": "dark"}
+    serious = []
+
+    def examine(page):
+        found = Axe().run(page).response["violations"]
+        faults = [fault for fault in found if fault["impact"] in ("serious", "critical")]
+        serious.extend((page.url, fault["id"], node["html"]) for fault in faults for node in fault["nodes"])
+
+    desk, hand = visit("admin", "/start"), visit("admin", "/start", **phone)
+    for number, path in enumerate(paths):
+        hand.goto(path)
+        assert hand.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+        if number % 2:
+            desk.goto(path)
+        examine(desk if number % 2 else hand)
+    for page in (desk, hand):
+        page.goto(f"/reviews/{review['id']}")
+        page.locator("#draft .contradicted[role]").click()
+        if page is hand:
+            page.keyboard.press("e")
+        examine(page)
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert serious == []
+
+
 def test_a_link_signs_me_in_and_opens_the_page_that_i_asked_for(office, visit):
     review = office.review("complaint", COMPLAINT)
     page = visit(None, f"/reviews/{review['id']}")
@@ -273,7 +304,7 @@ def test_a_batch_starts_each_good_row_once(office, visit):
         csv.writer(file, delimiter=";").writerows(
             [["Customer", "AMOUNT"], ["林小姐", "12"], ["王先生", "很多"], [], ["赵先生", 7]]
         )
-    page = visit("sam", "/start/order/batch", locale="zh-CN")
+    page = visit("sam", "/start/order/batch", language="zh")
     page.get_by_label("表格文件").set_input_files(sheet)
     press(page, "开始批量运行")
     expect(page.get_by_role("alert")).to_contain_text(re.compile("已发起 2 次运行.*第 2 条数据.*很多", re.DOTALL))
@@ -321,42 +352,12 @@ def test_a_spot_checks_verdict_reaches_the_dashboard(office, visit):
 
 
 def test_language_and_theme_are_remembered(visit):
-    page = visit("vera", "/team", color_scheme="light")
+    page = visit("vera", "/team")
     light = page.evaluate("getComputedStyle(document.body).color")
     press(page, "Switch between light and dark")
     press(page, "中文")
     expect(page.get_by_role("heading", level=1)).to_have_text("团队")
     assert page.evaluate("getComputedStyle(document.body).color") != light
-
-
-def test_every_page_is_accessible_and_fits_a_phone(office, visit):
-    review = office.review("summary", {"rows": SALES}, *WRONG)
-    run = office.run("deliver", {"files": [{"path": "a.md", "content": "# Sales\n\n|a|b|\n|-|-:|\n|1|2|"}]})["run_id"]
-    eventually(lambda: office.server.api.get("/api/stats").json()["total"]["ended"])
-    paths = ["/", "/runs", "/start", "/start/order", "/start/order/batch", "/team", "/dashboard", "/audit", "/sign-in"]
-    paths += [f"/runs/{run}", f"/runs/{run}/preview/a.md", f"/runs/{review['run_id']}?step=summary", "/runs/none"]
-    paths += [f"/reviews/{review['id']}"]
-    phone = {"viewport": {"width": 360, "height": 740}, "locale": "zh-CN", "color_scheme": "dark"}
-    serious = []
-
-    def examine(page):
-        found = Axe().run(page).response["violations"]
-        faults = [fault for fault in found if fault["impact"] in ("serious", "critical")]
-        serious.extend((page.url, fault["id"], node["html"]) for fault in faults for node in fault["nodes"])
-
-    desk, hand = visit("admin", "/start"), visit("admin", "/start", **phone)
-    for number, path in enumerate(paths):
-        hand.goto(path)
-        assert hand.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
-        if number % 2:
-            desk.goto(path)
-        examine(desk if number % 2 else hand)
-    for page in (desk, hand):
-        page.goto(f"/reviews/{review['id']}")
-        page.keyboard.press("e")
-        page.locator("#edit-check .contradicted[role]").click()
-        examine(page)
-    assert serious == []
 
 
 def test_a_restart_loses_neither_my_sign_in_nor_what_i_typed(office, visit):

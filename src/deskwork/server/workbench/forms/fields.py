@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import dataclass, field
-from itertools import takewhile
+from datetime import date
 from typing import Any, Literal
 
 from deskwork.server.workbench.words import label
@@ -39,10 +39,9 @@ class Field:
 
     @property
     def folded(self) -> list["Field"]:
-        """A long run of optional, empty fields at the end, which a form for starting a run tucks away."""
-        optional = takewhile(lambda child: not (child.required or child.text), reversed(self.children[1:]))
-        last = list(optional)[::-1]
-        return last if self.kind == "object" and len(last) > 3 else []
+        """Its optional, empty fields if there are many. A form for starting a run tucks them away."""
+        optional = [child for child in self.children[1:] if not (child.required or child.text or child.kind == "file")]
+        return optional if self.kind == "object" and len(optional) > 3 else []
 
 
 def form_for(schema: dict[str, Any] | None, value: Any = ABSENT, *, takes_files: bool = False) -> Field:
@@ -112,9 +111,17 @@ class _Maker:
             made.blank = "omit" if made.blank == "keep" else made.blank
         elif made.kind in ("text", "any") and self.takes_files and (said.get("format") == "file" or _FILE.search(name)):
             made.kind = "file"
-        made.is_date = said.get("format") == "date" and bool(re.fullmatch(r"(\d{4}-\d\d-\d\d)?", made.text))
+        made.is_date = said.get("format") == "date" and _suits_a_date_picker(made.text)
         is_prose = (made.key is None and not name) or _PROSE.search(name) or said.get("maxLength", 0) > 200
         made.is_long = made.kind in ("text", "any") and bool(is_prose or len(made.text) > 70 or "\n" in made.text)
+
+
+def _suits_a_date_picker(text: str) -> bool:
+    """One would silently drop any other text."""
+    try:
+        return not text or date.fromisoformat(text).isoformat() == text
+    except ValueError:
+        return False
 
 
 def _json(value: Any) -> str:
