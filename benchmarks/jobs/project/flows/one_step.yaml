@@ -1,0 +1,2 @@
+steps:
+  ticket: {agent: analyst, input: "${{ input }}"}

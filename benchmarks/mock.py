@@ -1,0 +1,92 @@
+"""The model and the shop that every framework talks to. They live in the benchmark's process, and no framework does."""
+
+import asyncio
+import json
+import re
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+from aiohttp import web
+
+Act = tuple[str, int]
+"""An agent's name, "refund" or "wait", and the ticket's number."""
+
+
+def answers(number: int) -> dict[str, Any]:
+    """Each agent's answer holds the ticket's number, which the next agent can have only from that answer."""
+    return {
+        "analyst": {"order_id": f"ORD-{number}", "risk": "high" if number % 7 == 0 else "low"},
+        "writer": (
+            f"We are sorry that your kettle came damaged, and have opened case C-{number} for it. "
+            "A colleague will look at it today. You will hear from us by tomorrow evening."
+        ),
+        "reviewer": {"approved": True, "note": f"Reply {number} is polite and keeps to the facts."},
+    }
+
+
+_HANDED_ON = {"analyst": r"order #(\d+)", "writer": r"ORD-(\d+)", "reviewer": r"case C-(\d+)"}
+
+
+@dataclass
+class Mock:
+    url: str = ""
+    seconds_a_call: float = 0
+    done: Counter[Act] = field(default_factory=Counter)
+    hung: set[Act] = field(default_factory=set)
+    """These are done, but the caller never hears back."""
+    waiting: int = 0
+    signal: asyncio.Event = field(default_factory=asyncio.Event)
+
+    async def _do(self, act: Act) -> None:
+        self.done[act] += 1
+        if act in self.hung:
+            await asyncio.Future()
+
+    async def complete(self, request: web.Request) -> web.Response:
+        texts = [str(message["content"]) for message in (await request.json())["messages"]]
+        if timed := re.search(r"Take ([\d.]+) s", texts[-1]):
+            await self._do(("wait", 0))
+            await asyncio.sleep(float(timed[1]))
+            return _completion("Done.")
+        [agent] = re.findall(r"You are the (\w+)", texts[0])
+        [number] = map(int, re.findall(_HANDED_ON[agent], texts[-1]))
+        await self._do((agent, number))
+        await asyncio.sleep(self.seconds_a_call)
+        return _completion(answers(number)[agent])
+
+    async def refund(self, request: web.Request) -> web.Response:
+        await self._do(("refund", int((await request.text()).removeprefix("ORD-"))))
+        return web.Response(text="paid")
+
+    async def wait_for_signal(self, request: web.Request) -> web.Response:
+        self.waiting += 1
+        await self.signal.wait()
+        return web.Response()
+
+
+def _completion(answer: Any) -> web.Response:
+    message = {"role": "assistant", "content": answer if isinstance(answer, str) else json.dumps(answer)}
+    return web.json_response(
+        {"id": "c", "object": "chat.completion", "created": 1, "model": "mock"}
+        | {"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}
+        | {"usage": {"prompt_tokens": 100, "completion_tokens": 30, "total_tokens": 130}}
+    )
+
+
+@asynccontextmanager
+async def serving(seconds_a_call: float = 0) -> AsyncIterator[Mock]:
+    mock, app = Mock(seconds_a_call=seconds_a_call), web.Application()
+    app.router.add_post("/chat/completions", mock.complete)
+    app.router.add_post("/refunds", mock.refund)
+    app.router.add_post("/signal", mock.wait_for_signal)
+    runner = web.AppRunner(app, access_log=None, handler_cancellation=True)
+    await runner.setup()
+    await web.TCPSite(runner, "127.0.0.1", 0).start()
+    mock.url = f"http://127.0.0.1:{runner.addresses[0][1]}"
+    try:
+        yield mock
+    finally:
+        await runner.cleanup()
