@@ -8,6 +8,7 @@ from benchmarks.crashes import TICKETS
 from benchmarks.environments import TITLES
 
 CRITICAL_PATH = 5
+_ROW_TITLES = TITLES | {"help": "`deskwork --help`", "python": "`python -c pass`"}
 Results = dict[str, Any]
 Target = tuple[str, list[float], float, int]
 """A measure, its figures, the most that it may be, and the decimal places to show."""
@@ -73,7 +74,7 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 def _by_name(title: str, figures: Results, **columns: tuple[str, int]) -> str:
     rows = [
-        [TITLES.get(name, name), *(spread(figures[key][name], places) for key, (_, places) in columns.items())]
+        [_ROW_TITLES.get(name, name), *(spread(figures[key][name], places) for key, (_, places) in columns.items())]
         for name in figures[next(iter(columns))]
     ]
     return _table([title, *(heading for heading, _ in columns.values())], rows)
