@@ -20,12 +20,12 @@ import httpx
 from benchmarks.filling import MESSAGE, fill
 
 QUEUED = 1000
-ROUNDS = 100
+ROUNDS = 40
 TOKEN = "for-the-benchmark"
 TICKET = {"amount": 20, "message": MESSAGE}
 
 
-def measure(api: httpx.Client, stored: int, top_up) -> dict[str, list[float]]:
+def measure(api: httpx.Client, stored: int) -> dict[str, list[float]]:
     chance, times = random.Random(1), defaultdict(list)
 
     def timed(name: str, method: str, path: str, **options) -> dict:
@@ -35,7 +35,6 @@ def measure(api: httpx.Client, stored: int, top_up) -> dict[str, list[float]]:
         return reply.json()
 
     for number in range(ROUNDS):
-        top_up()
         timed("start a run", "POST", "/api/flows/ticket/runs", json={"input": TICKET})
         timed("get a run", "GET", f"/api/runs/run-{chance.randrange(stored - 2):07}")
         cursor = timed("list runs", "GET", "/api/runs")["next"]
@@ -54,25 +53,20 @@ def measure(api: httpx.Client, stored: int, top_up) -> dict[str, list[float]]:
 def main(stored: int) -> None:
     with TemporaryDirectory() as name:
         team = fill(Path(name), stored)
-        waiting = []
-
-        def top_up() -> None:
-            while waiting and team.get(waiting[0]).status != "queued":
-                waiting.pop(0)
-            waiting.extend(team.submit("ticket", TICKET).run_id for _ in range(QUEUED - len(waiting)))
-
-        top_up()
+        # Twice as many, because the worker takes runs while the clock is running.
+        first, *_ = [team.submit("ticket", TICKET).run_id for _ in range(2 * QUEUED)]
         command = [sys.executable, "-m", "deskwork", "-C", name, "serve", "--port", "0", "--json"]
         env = os.environ | {"DESKWORK_TOKEN": TOKEN}
         with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
             try:
                 url = json.loads(server.stdout.readline())["url"]
-                team.wait(waiting[0], timeout=120)
+                team.wait(first, timeout=120)
                 api = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120)
-                times = measure(api, stored, top_up)
+                times = measure(api, stored)
+                queued = api.get("/api/stats").json()["total"]["queued"]
             finally:
                 server.terminate()
-    print(f"{stored:,} stored, {QUEUED:,} queued, load average {os.getloadavg()[0]:.1f}\n{'ms':22}median    p95")
+    print(f"{stored:,} stored, {queued:,} still queued, load average {os.getloadavg()[0]:.1f}\n{'ms':22}median    p95")
     for route, samples in times.items():
         slow = statistics.quantiles(samples, n=20, method="inclusive")[-1]
         print(f"{route:20}{statistics.median(samples):8.0f}{slow:7.0f}")
