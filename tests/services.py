@@ -50,7 +50,13 @@ class Postgres:
         self._run(
             "initdb", "--username=tester", "--pwfile=password", "--auth=password", "--no-sync", "--no-locale", "-EUTF8"
         )
+        self.start()
+
+    def start(self):
         self._run("pg_ctl", "start", *self._options)
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "--mode=immediate")
 
     def _run(self, program, *arguments):
         command = [postgres_programs() / program, "-D", "data", *arguments]
@@ -71,10 +77,11 @@ class Postgres:
         self._execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname LIKE 'test%'")
 
     def crash_and_restart(self):
-        self._run("pg_ctl", "restart", "--mode=immediate", *self._options)
+        self.crash()
+        self.start()
 
     def close(self):
-        self._run("pg_ctl", "stop", "--mode=immediate")
+        self.crash()
         shutil.rmtree(self._folder)
 
 

@@ -83,13 +83,15 @@ class Processes:
     def __init__(self):
         self._started = []
 
+    def add(self, process):
+        self._started.append(process)
+        return process
+
     def serve(self, folder, *words, **options):
-        self._started.append(Server(folder, *words, **options))
-        return self._started[-1]
+        return self.add(Server(folder, *words, **options))
 
     def work(self, folder, *words, **options):
-        self._started.append(Worker(folder, "worker", *words, **options))
-        return self._started[-1]
+        return self.add(Worker(folder, "worker", *words, **options))
 
     def close(self):
         for process in self._started:

@@ -114,5 +114,6 @@ def test_no_run_is_lost_or_stuck_and_no_write_is_repeated(tmp_path, processes, e
         assert Counter(lines(ledger)) == Counter(f"{n} {part}" for n in range(RUNS) for part in ("deposit", "rest"))
         assert total["calls"] == RUNS
         assert min(havoc.done[kind] for kind in ("kill", "restart", "freeze")) >= 1
-        assert all(worker.command.process.is_alive() for worker in havoc.workers)
+        for worker in havoc.workers:
+            assert worker.command.process.is_alive(), worker.command.printed(2)
         processes.close()

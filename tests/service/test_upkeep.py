@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from crashing import pass_the_lease
 from forks import command
 from office import FILES, lines, office
 from services import postgres_programs, postgres_server
@@ -58,15 +59,9 @@ def test_the_documented_backup_restores_a_paused_and_a_queued_run(tmp_path, data
         subprocess.run([postgres_programs() / "pg_restore", f"--dbname={restored}", dump], check=True)
         monkeypatch.setenv("DESKWORK_DATABASE_URL", restored)
     server.kill()
-    pass_the_lease(second)
+    pass_the_lease()
     (second / "open").touch()
     server = processes.serve(second)
     server.api.post(f"/api/reviews/{review['id']}", json={"type": "approve"}).raise_for_status()
     assert {server.settled(run["run_id"])["status"] for run in server.items("/api/runs")} == {"succeeded"}
     assert sorted(lines(second / "ledger")) == ["paused", "running"]
-
-
-def pass_the_lease(folder):
-    runs = metadata.tables["runs"]
-    with Team.load(folder)._desk.store.backend.transaction("write") as db:
-        db.execute(runs.update().where(runs.c.held_until.is_not(None)).values(held_until=0))

@@ -1,9 +1,12 @@
 import signal
+from contextlib import closing
 from textwrap import dedent
 
+import psycopg
 from forks import command
 from office import FILES, lines, office
-from services import eventually, postgres_server
+from services import POSTGRES_PASSWORD, Postgres, eventually, postgres_server
+from serving import Worker
 
 from deskwork import Team
 
@@ -100,6 +103,36 @@ def test_dead_and_frozen_workers_lose_their_runs_and_a_healthy_slow_one_does_not
     eventually(lambda: any("left the run" in line["message"] for line in workers["frozen"].log))
     assert sorted(lines(tmp_path / "arrivals")) == ["dead", "dead", "frozen", "frozen", "healthy"]
     assert sorted(lines(tmp_path / "ledger")) == ["dead", "frozen", "healthy"]
+
+
+def test_a_worker_or_server_that_starts_while_the_database_restarts_waits_for_it(tmp_path, processes, monkeypatch):
+    with closing(Postgres()) as database:
+        monkeypatch.setenv("DESKWORK_DATABASE_URL", url := database.new_database())
+        team = Team.load(office(tmp_path))
+        processes.work(tmp_path).ready().kill()
+
+        database.crash()
+        early = [processes.work(tmp_path), processes.add(Worker(tmp_path, "serve", "--port", 0))]
+        eventually(lambda: all("waiting up to 60 s for the database" in one.command.printed(2) for one in early))
+        database.start()
+        for one in early:
+            one.ready().kill()
+
+        # The lock holds the next worker in the middle of opening its queue.
+        with closing(psycopg.connect(url)) as holder:
+            holder.execute("LOCK deskwork_queue.dbos_migrations")
+            processes.work(tmp_path)
+            eventually(lambda: holder.execute("SELECT 1 FROM pg_locks WHERE NOT granted").fetchone())
+            database.crash_and_restart()
+        assert team.wait(team.submit("pay", {"name": "a"}).run_id, timeout=60).status == "succeeded"
+        processes.close()
+
+
+def test_a_worker_does_not_wait_for_a_database_that_refuses_it(tmp_path):
+    url = postgres_server().new_database().replace(POSTGRES_PASSWORD, "not-the-password")
+    ended = command("-C", office(tmp_path), "worker", env={"DESKWORK_DATABASE_URL": url}, status=1)
+    assert "password authentication failed" in ended.stderr
+    assert "waiting" not in ended.stderr
 
 
 def test_jobs_that_are_lost_with_the_queue_are_made_again(tmp_path, processes):

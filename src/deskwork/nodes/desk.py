@@ -13,7 +13,10 @@ from deskwork.memory.store import Memory
 from deskwork.models.roster import Roster
 from deskwork.nodes.adding import add_step
 from deskwork.nodes.recording import Recording
+from deskwork.spec.agent import Agent
+from deskwork.spec.base import Grants
 from deskwork.spec.definition import Definition
+from deskwork.spec.flow import Flow
 from deskwork.spec.settings import Settings
 from deskwork.state.graph import StepRecord
 from deskwork.state.plain import strings_in
@@ -68,10 +71,11 @@ class Desk:
         return self.definitions[run.definition]
 
     def secrets(self, definition: Definition) -> Secrets:
-        steps = [step for flow in definition.flows.values() for step in flow.steps.values()]
-        granted = [
-            name for holder in (definition.grants, *definition.agents.values(), *steps) for name in holder.secrets
-        ]
+        return self.secrets_of(definition.grants, definition.agents, definition.flows)
+
+    def secrets_of(self, grants: Grants, agents: Mapping[str, Agent], flows: Mapping[str, Flow]) -> Secrets:
+        steps = [step for flow in flows.values() for step in flow.steps.values()]
+        granted = [name for holder in (grants, *agents.values(), *steps) for name in holder.secrets]
         return Secrets(self.key_variables, granted)
 
     @cached_property

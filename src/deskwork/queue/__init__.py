@@ -26,14 +26,23 @@ class Queues:
     """
 
     def __init__(self, store: Store, chosen: Collection[str] | None, hand_over: Callable[[str, str], None]) -> None:
+        self._store, self._chosen, self._hand_over = store, chosen, hand_over
         self.names: set[str] = set()
-        DBOS(config=_config(store))
-        self._job = DBOS.workflow(name="advance")(lambda run_id, queue: hand_over(run_id, queue))  # noqa: PLW0108
-        if chosen:
-            DBOS.listen_queues(list(chosen))
-        DBOS.launch()
+
+    def open(self, names: Collection[str]) -> None:
+        """If it fails, it can be called again."""
+        DBOS(config=_config(self._store))
         logger = logging.getLogger("dbos")
         logger.handlers, logger.propagate = [], True
+        self._job = DBOS.workflow(name="advance")(lambda run_id, queue: self._hand_over(run_id, queue))  # noqa: PLW0108
+        if self._chosen:
+            DBOS.listen_queues(list(self._chosen))
+        try:
+            DBOS.launch()
+            self.register(names)
+        except Exception:
+            self.close()
+            raise
 
     def register(self, names: Collection[str]) -> None:
         for name in {*names} - self.names:
@@ -50,7 +59,8 @@ class Queues:
             self.wake(name)
 
     def wake(self, name: str) -> None:
-        DBOS.wake_queue(name)
+        if name in self.names:
+            DBOS.wake_queue(name)
 
     def waiting(self, jobs: Collection[Job]) -> set[str]:
         """The ids of those that are in the queue, and that no worker has picked up."""
@@ -63,6 +73,7 @@ class Queues:
             DBOS.delete_workflows(spent)
 
     def close(self) -> None:
+        self.names = set()
         DBOS.destroy(destroy_registry=True)
 
 

@@ -13,13 +13,13 @@ from typing import Any
 from deskwork.errors import InputError, needs_extra
 from deskwork.loop import in_thread, run_sync
 from deskwork.runs.team import Team
-from deskwork.state.secrets import Secrets
 from deskwork.store import marks
 
 with needs_extra("server", "serving and working"):
     from deskwork.server.access import first_token
     from deskwork.server.chores import do_chores
     from deskwork.server.logs import log_as_json
+    from deskwork.server.repeating import once_database_is_up
     from deskwork.server.signing import signer
     from deskwork.server.triggers import check_triggers, listen
     from deskwork.server.worker import Worker
@@ -63,12 +63,12 @@ def serve(team: Team, host: str, port: int, wanted: Work | None, ready: Callable
     stop, store = Stop(), team._desk.store
     app = create_app(team, stop.asked.is_set)
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5, server_header=False))
-    run_sync(store.write(marks.put, *marks.SERVER_URL, url))
+    run_sync(once_database_is_up(store, lambda: store.write(marks.put, *marks.SERVER_URL, url)))
     # A loop of its own, so that a tool that blocks the runs' loop does not silence the API.
     answering = threading.Thread(target=server.run, args=([listener],), name="deskwork-http", daemon=True)
     sys.setswitchinterval(0.001)  # each hop between threads waits this long for busy runs to let go of the GIL
     answering.start()
-    ready(url, run_sync(store.write(first_token)))
+    ready(url, run_sync(once_database_is_up(store, lambda: store.write(first_token))))
     try:
         run_sync(_behind_the_scenes(team, wanted, stop, with_triggers=True))
     finally:
@@ -80,10 +80,9 @@ def _prepare(team: Team) -> None:
     desk = team._desk
     if desk.settings.callbacks:
         signer(desk.settings.callbacks.secret_env)
-    run_sync(desk.store.read(lambda db: None))  # a database that is down or newer is refused here, in plain words
-    steps = [step for flow in team.flows.values() for step in flow.steps.values()]
-    granted = [name for holder in (desk.settings, *team.agents.values(), *steps) for name in holder.secrets]
-    log_as_json(Secrets(desk.key_variables, granted))
+    log_as_json(desk.secrets_of(desk.settings, team.agents, team.flows))
+    # A wrong password or a newer database is refused here, in plain words.
+    run_sync(once_database_is_up(desk.store, lambda: desk.store.read(lambda db: None)))
 
 
 def _bind(host: str, port: int) -> socket.socket:
@@ -121,7 +120,7 @@ async def _running(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
 @asynccontextmanager
 async def _working(team: Team, wanted: Work, stop: Stop) -> AsyncIterator[None]:
     worker = Worker(team, wanted.queues, wanted.concurrency or team._desk.settings.limits.concurrency)
-    await worker.start()
+    await once_database_is_up(team._desk.store, worker.start)
     try:
         yield
     finally:

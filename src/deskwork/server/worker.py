@@ -42,6 +42,7 @@ class Worker:
         self._nudged = asyncio.Event()
         self._missing: set[Job] = set()
         self._stopping = False
+        self._queues = Queues(self._store, queues, self._on_job)
 
     async def start(self) -> None:
         self._loop = asyncio.get_running_loop()
@@ -50,8 +51,7 @@ class Worker:
         names = self._chosen or known
         for name in {*names} - known:
             raise InputError(f"no flow has the queue {name!r}", nearest(name, known))
-        self._queues = await in_thread(lambda: Queues(self._store, self._chosen, self._on_job))
-        await in_thread(lambda: self._queues.register(names))
+        await self._store.on_thread(lambda: self._queues.open(names))
         self._upkeep = asyncio.gather(
             every(SWEEP_EVERY, "sweep", self._sweep, self._nudged), every(RECONCILE_EVERY, "queue", self._reconcile)
         )

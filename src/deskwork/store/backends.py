@@ -65,6 +65,9 @@ class Sqlite:
                 if mode == "durable" and not db.connection.driver_connection.in_transaction:  # type: ignore[union-attr]
                     driver.execute("PRAGMA synchronous = NORMAL")
 
+    def is_away(self) -> bool:
+        return False
+
     def fix(self, cause: BaseException | None) -> str:
         name = getattr(cause, "sqlite_errorname", "")
         return _SQLITE_FIXES.get(name, "check that the disk has room and can be written to")
@@ -119,6 +122,14 @@ class Postgres:
             else:
                 self._was_up = True
                 return connection
+
+    def is_away(self) -> bool:
+        """Whether the server is down or restarting. One that refuses the password is not away."""
+        from psycopg import pq
+
+        address = self.url.set(drivername="postgresql").update_query_dict({"connect_timeout": "10"})
+        answer = pq.PGconn.ping(address.render_as_string(hide_password=False).encode())
+        return answer in (pq.Ping.REJECT, pq.Ping.NO_RESPONSE)
 
     def fix(self, cause: BaseException | None) -> str:
         return "check DESKWORK_DATABASE_URL, and that the database is running and has room"
