@@ -36,7 +36,9 @@ constraints:
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate --quiet \
 		--upgrade --output-file constraints.txt
 
+# The pip that comes with Python 3.11 takes twice as long.
 .venv/%.installed: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet "pip>=26"
 	$(INSTALL) ".[$*]"
 	touch $@
