@@ -21,6 +21,12 @@ def test_a_get_keeps_query_values_as_text(project, site):
     assert site.requests[0].query == {"page": "2", "name": "李雷&admin=1#"}
 
 
+def test_an_error_names_the_servers_reason_but_not_the_markup_of_its_page(project, site):
+    page = site.on("/gone", "<!DOCTYPE html><style>body {}</style>", 404, Content_Type="text/html")
+    assert project.refusal("fetch_page", url=page).endswith("answered HTTP 404 Not Found")
+    assert "no such order" in project.refusal("http_get", url=site.on("/order", {"error": "no such order"}, 404))
+
+
 def test_only_allowed_hosts_are_called_also_after_a_redirect(project, site, other_site):
     elsewhere = other_site.on("/data", "private")
     for url in (elsewhere, f"http://{site.host}@{other_site.host}/data", site.on("/go", "", 307, Location=elsewhere)):

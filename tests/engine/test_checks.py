@@ -189,6 +189,42 @@ def test_tool_results_and_the_authors_own_words_are_sources(make_team, model):
     assert team.run("main").steps["a"].attempts == 1
 
 
+ORDER = {"price": 1843.27, "boxes": 37, "vat": "17.5%", "freight": "1.2万"}
+
+
+@pytest.mark.parametrize(
+    ("expressions", "figure", "passes"),
+    [
+        (["1843.27 * 37 * 1.175 + 12000"], "92,136.16", True),
+        (["1843.27 * 37", "68200.99 * (1 + 17.5%) + 1.2万"], "92,136.16", True),
+        (["1843.27 * 37 / 365 * 7"], "1,307.96", True),
+        (["1843.27 * 37 * 1.175 + 21000"], "101,136.16", False),
+        (["1834.27 * 37", "67867.99 * 1.175 + 12000"], "91,744.89", False),
+        (["55123.45"], "55,123.45", False),
+    ],
+)
+def test_a_calculation_is_a_source_only_if_its_numbers_are(make_team, model, expressions, figure, passes):
+    draft = f"It comes to {figure}."
+    steps = {"sum": writing(facts=True), "again": writing(facts=True) | {"input": "${{ steps.sum }}"}}
+    team = make_team(steps, agents={"writer": {"role": "You add.", "tools": ["calculate"]}}, limits={"send_backs": 0})
+    model.script(*(calls(calculate={"expression": expression}) for expression in expressions), draft, draft)
+    run = team.run("main", ORDER)
+    assert (run.status == "succeeded") is passes
+    if not passes:
+        assert team.resume(run.run_id, {"type": "approve"}).steps["again"].status == "needs_human_review"
+
+
+@pytest.mark.parametrize(("freight", "figure", "passes"), [(12000, "92,136.16", True), (21000, "101,136.16", False)])
+def test_so_is_a_calculation_step_that_is_given_a_draft(make_team, model, freight, figure, passes):
+    steps = {
+        "formula": writing(),
+        "sum": {"tool": "calculate", "input": {"expression": "${{ steps.formula }}"}},
+        "text": writing(facts=True) | {"input": "${{ steps.sum }}"},
+    }
+    model.script(f"1843.27 * 37 * 1.175 + {freight}", f"It comes to {figure}.")
+    assert (make_team(steps, limits={"send_backs": 0}).run("main", ORDER).status == "succeeded") is passes
+
+
 def test_a_flow_can_allow_a_figure_that_is_meant_to_be_made_up(make_team, model):
     model.script("East sold 12,000. We propose a discount of 35%.")
     assert make_team({"a": writing(facts=True, allow=["discount"])}).run("main", EAST).status == "succeeded"

@@ -93,6 +93,6 @@ def test_without_the_extra_the_run_says_so_and_goes_on_once_it_is_there(team, mo
     with monkeypatch.context() as patch:
         patch.setitem(sys.modules, "typst", None)
         run = team.run("report", {"by": [], "pdf": True})
-    assert "pip install 'deskwork[pdf]'" in run.error
+    assert 'pip install ".[pdf]"' in run.error
     resumed = team.resume(run.run_id)
     assert (resumed.output["pdf"].endswith("report.pdf"), resumed.usage) == (True, run.usage)

@@ -3,7 +3,6 @@
 import atexit
 import gc
 import io
-import logging
 import signal
 import sys
 
@@ -20,7 +19,6 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="deskwork")

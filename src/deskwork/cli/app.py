@@ -145,4 +145,7 @@ def options(
     Exit status: 0 succeeded; 1 failed, rejected, cancelled or different; 2 a wrong call, project, input or
     decision; 3 a person is needed.
     """
+    import logging
+
+    logging.basicConfig(format="%(message)s")
     session.folder, session.typed_in = folder.expanduser(), Path.cwd()

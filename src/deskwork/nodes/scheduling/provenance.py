@@ -6,12 +6,13 @@ from typing import Any
 from deskwork.nodes.scheduling.tree import Node
 from deskwork.nodes.task.assignment import Grounds
 from deskwork.nodes.task.checks import tool_results
+from deskwork.nodes.task.originals import as_sources, founded
 from deskwork.spec.definition import Definition
 from deskwork.spec.expressions import Expression, Path, parts_of, value_at
 from deskwork.spec.flow import LOG
 from deskwork.state.graph import Source, StepRecord, TaskState
 from deskwork.state.plain import digest
-from deskwork.tools.builtin import HEARSAY
+from deskwork.tools.builtin import CALCULATOR, HEARSAY
 
 
 class Tracer:
@@ -84,6 +85,9 @@ def heard(node: Node) -> list[Source]:
 
 
 def of_result(node: Node, state: TaskState) -> list[Source] | None:
+    if node.step.tool == CALCULATOR and node.input_basis is not None:
+        calculated = as_sources(CALCULATOR, node.record.input, state["output"])
+        return [*node.input_basis, *(("value", source) for source in calculated)]
     if node.step.tool:
         return [] if node.step.tool in HEARSAY else None
     edit: list[Source] = [("value", state["output"])] if state.get("edited") else []
@@ -108,7 +112,7 @@ def resolve(basis: list[Source], records: dict[str, StepRecord], definition: Def
             pending += made_from[::-1]
         else:
             pending.append(("value", getattr(records[what], kind)))
-    return grounds
+    return Grounds(founded(grounds.sources, grounds.briefs), grounds.briefs)
 
 
 def _briefs(definition: Definition, agent_name: str, task: str | None) -> Iterator[str]:

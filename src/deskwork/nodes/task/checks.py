@@ -6,12 +6,12 @@ from typing import Any
 from deskwork.loop import in_thread
 from deskwork.models.replies import read_json
 from deskwork.nodes.task.assignment import Assignment
+from deskwork.nodes.task.originals import as_sources, founded
 from deskwork.spec.expressions import ExpressionError, Skipped, condition
 from deskwork.spec.schemas import misfit
 from deskwork.state.findings import Finding, blocks
 from deskwork.state.graph import TaskState, first_attempt
 from deskwork.state.plain import as_text
-from deskwork.tools.builtin import HEARSAY
 
 
 def unusable(problem: str, suggestion: str = "") -> Finding:
@@ -66,11 +66,12 @@ def broken_rules(output: Any, assignment: Assignment) -> list[Finding]:
 
 def sources_of(state: TaskState, assignment: Assignment) -> list[Any]:
     own = [] if assignment.check.sources is not None else [*tool_results(state), *state.get("remembered", [])]
-    return [*assignment.grounds().sources, *own, *state["notes"]]
+    return founded([*assignment.grounds().sources, *own, *state["notes"]], assignment.grounds().briefs)
 
 
 def tool_results(state: TaskState) -> list[Any]:
-    return [done["result"] for done in state["results"] if done["error"] is None and done["tool"] not in HEARSAY]
+    answered = [done for done in state["results"] if done["error"] is None]
+    return [source for done in answered for source in as_sources(done["tool"], done["arguments"], done["result"])]
 
 
 async def wrong_facts(output: Any, state: TaskState, assignment: Assignment) -> list[Finding]:

@@ -29,6 +29,7 @@ MODULES: dict[str, str] = {
     "wait": "timer",
     "write_file": "files",
 }
+CALCULATOR = "calculate"
 HEARSAY = ("read_notes", "search_conclusions")
 """What these give was written by models, so it is no source for a figure."""
 

@@ -70,6 +70,11 @@ def calculate(expression: str) -> dict[str, Any]:
     return {"value": int(result) if result == int(result) else float(result), "text": f"{result:f}"}
 
 
+def operands(expression: str) -> list[Decimal]:
+    """The numbers in an expression, without their signs. 1.2万 gives 1.2 and 10000."""
+    return [Decimal(number) for number in re.findall(r"(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?", _as_python(expression))]
+
+
 def _as_python(expression: str) -> str:
     # Before normalizing, which would turn 5² into 52.
     if any(unicodedata.category(character) == "No" for character in expression):

@@ -24,7 +24,7 @@ def deliver_report(
     labels = {row[0] for section in outline.sections for row in section.table.rows}
     sections: list[dict[str, Any]] = []
     for section, written, svg in zip(outline.sections, texts, charts, strict=True):
-        # A small model sometimes answers <input> with <output>.
+        # A small model sometimes leaves a stray tag of its prompt's in the text.
         text = re.sub(r"</?(input|output)>", "", written).strip()
         # The first text opens the report, and also draws on the first breakdown.
         pieces = list(_traced(text, [section] if sections else outline.sections[:2], labels))

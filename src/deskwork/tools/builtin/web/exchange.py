@@ -35,8 +35,10 @@ class Reply:
 
     @property
     def summary(self) -> str:
-        """For an error message."""
-        return f"HTTP {self.status} {brief(self.text, 300)}".strip()
+        """For an error message. An error page is mostly markup, and says no more than its status."""
+        is_page = "html" in self.headers.get("content-type", "") and self.content.lstrip().startswith(b"<")
+        said = httpx.codes.get_reason_phrase(self.status) if is_page else brief(self.text, 300)
+        return f"HTTP {self.status} {said}".strip()
 
 
 @cache
