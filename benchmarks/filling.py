@@ -48,6 +48,8 @@ def fill(folder: Path, count: int, days: int = 30) -> Team:
             if copies:
                 with backend.transaction("write") as db:
                     db.execute(table.insert(), copies)
+                    if table.name == "tallies":
+                        tallies.add_to_totals(db, copies)
     return team
 
 

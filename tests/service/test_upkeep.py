@@ -13,6 +13,8 @@ from services import postgres_programs, postgres_server
 from sqlalchemy import select
 
 from deskwork import DeskworkError, Team
+from deskwork.loop import run_sync
+from deskwork.store import runs, stats, tallies
 from deskwork.store.tables import metadata
 
 
@@ -41,6 +43,26 @@ def test_prune_removes_ended_runs_whole_and_keeps_their_figures_and_all_that_can
     assert command("-C", tmp_path, "stats", "--json").json[0]["total"]["ended"] == 2
     assert prune("--days", 0, "--failed") == 1
     assert team.resume(waiting.run_id, {"type": "reject"}).status == "rejected"
+
+
+def test_figures_count_each_run_once_by_its_last_end_wherever_the_period_begins(tmp_path, database):
+    team = Team.load(office(tmp_path))
+    store, ends = team._desk.store, ["01-01T23:59", "01-02T07:00", "01-02T09:00", "01-03T00:00", "01-09T12:00"]
+
+    def end(db, run_id, at):
+        runs.update(db, run_id, started_at="2020-01-01T23:58:30+00:00", ended_at=f"2020-{at}:00.000000+00:00")
+        tallies.tally(db, runs.get(db, run_id))
+
+    for number, at in enumerate(ends):
+        run_sync(store.write(end, team.run("fragile", run_id=f"run-{number}").run_id, at))
+    run_sync(store.write(end, team.cancel("run-4").run_id, "01-10T00:00"))
+    with store.backend.transaction("read") as db:
+        totals = [stats.stats(db, since).total for since in (None, "2020-01-02", "2020-01-02T08", "2020-01-04")]
+        assert [(total.ended, total.failed) for total in totals] == [(5, 4), (4, 3), (3, 2), (1, 0)]
+        by_day = stats.over_time(db, "2020-01-02T08", "day")
+        assert {day[5:]: figures.ended for day, figures in by_day.items()} == {"01-02": 1, "01-03": 1, "01-10": 1}
+        assert sorted(stats.over_time(db, "2020-01-02T08", "hour"))[:2] == ["2020-01-02T09", "2020-01-03T00"]
+        assert stats.runs_within(db) == {"fragile": [0, 0, 0, 1, 1, 1, 1, 3]}
 
 
 def test_the_documented_backup_restores_a_paused_and_a_queued_run(tmp_path, database, processes, monkeypatch):

@@ -8,8 +8,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from sqlalchemy import Connection
 
 from deskwork.store.stats import Figures, Stats, runs_within, stats
+from deskwork.store.tallies import DURATIONS
 
-SECONDS = (1, 5, 15, 60, 300, 1800, 4 * 3600, 86400)
 _COUNTERS = {
     "ended": "Runs, or an agent's tasks, that have ended",
     "succeeded": "Those that succeeded",
@@ -49,9 +49,9 @@ class _Collector:
             depth.add_metric([queue], count)
         yield depth
         durations = HistogramMetricFamily("deskwork_flow_seconds", "From a run's start to its end", labels=["flow"])
-        for flow, counts in self.within.items():
-            figures = self.stats.flows[flow]
-            buckets = [*zip(map(str, SECONDS), counts, strict=True), ("+Inf", figures.ended)]
+        for flow, figures in self.stats.flows.items():
+            counts = self.within.get(flow, [0] * len(DURATIONS))
+            buckets = [*zip(map(str, DURATIONS), counts, strict=True), ("+Inf", figures.ended)]
             durations.add_metric([flow], buckets, figures.total_seconds)
         yield durations
 
@@ -63,4 +63,4 @@ def _filled(metric: CounterMetricFamily | GaugeMetricFamily, named: dict[str, Fi
 
 
 def exposition(db: Connection) -> bytes:
-    return generate_latest(_Collector(stats(db), runs_within(db, SECONDS)))
+    return generate_latest(_Collector(stats(db), runs_within(db)))

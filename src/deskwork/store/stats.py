@@ -1,16 +1,18 @@
 """How the team is doing, by flow and by agent. The command line, the API, metrics and alerts all read this."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from datetime import date, timedelta
 from typing import Any, Literal
 
 from pydantic import BaseModel, computed_field
-from sqlalchemy import ColumnElement, Connection, Row, func, literal_column, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, func, literal, select
 
-from deskwork.store.tables import reviews, runs, tallies
-from deskwork.store.tallies import COUNTED, WHOLE_RUN
+from deskwork.store.tables import reviews, runs, tallies, totals
+from deskwork.store.tallies import COUNTED, DURATIONS, WHOLE_RUN
 
 Period = Literal["hour", "day"]
+_LENGTHS = {"hour": len("2026-01-31T08"), "day": len("2026-01-31")}
 
 
 def _share(part: float, whole: float) -> float | None:
@@ -76,13 +78,13 @@ class Stats(BaseModel):
     """Runs that wait for a worker now."""
 
 
-_SUMS = [func.count().label("ended"), *(func.sum(tallies.c[name]).label(name) for name in COUNTED)]
+_WITH_RUNS = reviews.join(runs, runs.c.id == reviews.c.run_id)
 
 
 def stats(db: Connection, since: str | None = None) -> Stats:
     flows, agents = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
-    query = select(tallies.c.flow, tallies.c.agent, *_SUMS).where(*_from(tallies.c.ended_at, since))
-    for row in db.execute(query.group_by(tallies.c.flow, tallies.c.agent)):
+    counted = _counted(since, "day").c
+    for row in db.execute(_sums_by(counted, counted.flow, counted.agent)):
         if row.agent == WHOLE_RUN:
             flows[row.flow].update(_sums(row))
         else:
@@ -94,13 +96,11 @@ def stats(db: Connection, since: str | None = None) -> Stats:
         flows[flow][status] += count
         if queue and status == "queued":
             queues[queue] += count
-    of_runs = reviews.join(runs, runs.c.id == reviews.c.run_id)
-    still_open = select(runs.c.flow, func.count()).select_from(of_runs).where(reviews.c.status == "open")
+    still_open = select(runs.c.flow, func.count()).select_from(_WITH_RUNS).where(reviews.c.status == "open")
     for flow, count in db.execute(still_open.group_by(runs.c.flow)):
         flows[flow]["open_reviews"] = count
-    verdicts = select(runs.c.flow, reviews.c.decision).select_from(of_runs).where(reviews.c.reason == "spot_check")
-    for flow, decision in db.execute(verdicts.where(reviews.c.decided_at > (since or ""))):
-        flows[flow].update(spot_checks=1, spot_checks_passed=decision["type"] == "approve")
+    for flow, _, verdict in _verdicts(db, since):
+        flows[flow].update(verdict)
     return Stats(
         since=since,
         total=_figures(flows.values()),
@@ -110,24 +110,50 @@ def stats(db: Connection, since: str | None = None) -> Stats:
     )
 
 
-def over_time(db: Connection, since: str | None, period: Period, flow: str | None = None) -> dict[str, Figures]:
-    """By the hour or day, in UTC, in which runs ended: 2026-01-31T08 or 2026-01-31."""
-    start = func.substr(tallies.c.ended_at, literal_column("1"), literal_column("13" if period == "hour" else "10"))
-    query = select(start, *_SUMS).where(tallies.c.agent == WHOLE_RUN, *_from(tallies.c.ended_at, since))
-    if flow:
-        query = query.where(tallies.c.flow == flow)
-    return {row[0]: _figures([_sums(row)]) for row in db.execute(query.group_by(start).order_by(start))}
+def over_time(db: Connection, since: str, period: Period, flow: str | None = None) -> dict[str, Figures]:
+    """By the hour or day, in UTC, in which runs ended and spot checks were decided: 2026-01-31T08 or 2026-01-31."""
+    counted, periods = _counted(since, period).c, defaultdict[str, Counter[str]](Counter)
+    query = _sums_by(counted, counted.start).where(counted.agent == WHOLE_RUN)
+    for row in db.execute(query.where(counted.flow == flow) if flow else query):
+        periods[row.start].update(_sums(row))
+    for of_flow, at, verdict in _verdicts(db, since):
+        if of_flow == flow or not flow:
+            periods[at[: _LENGTHS[period]]].update(verdict)
+    return {start: _figures([counts]) for start, counts in periods.items()}
 
 
-def runs_within(db: Connection, bounds: Iterable[float]) -> dict[str, list[int]]:
-    """For each flow, how many of its runs took no more than each of these seconds."""
-    within = [func.count().filter(tallies.c.seconds <= bound) for bound in bounds]
-    query = select(tallies.c.flow, *within).where(tallies.c.agent == WHOLE_RUN).group_by(tallies.c.flow)
-    return {flow: counts for flow, *counts in db.execute(query)}
+def runs_within(db: Connection) -> dict[str, list[int]]:
+    """For each flow, how many of its runs took no more than each of DURATIONS."""
+    within = [func.sum(totals.c.ended).filter(totals.c.within.between(1, bound)) for bound in DURATIONS]
+    query = select(totals.c.flow, *within).where(totals.c.agent == WHOLE_RUN).group_by(totals.c.flow)
+    return {flow: [int(count or 0) for count in counts] for flow, *counts in db.execute(query)}
 
 
-def _from(column: ColumnElement[str], since: str | None) -> list[ColumnElement[bool]]:
-    return [column >= since] if since else []
+def _counted(since: str | None, period: Period) -> Subquery:
+    """Whole days come from their totals, and parts of a day from the runs' own tallies."""
+    days = select(totals.c.day.label("start"), *(totals.c[name] for name in ("ended", "flow", "agent", *COUNTED)))
+    if since is None:
+        return days.subquery()
+    start = func.substr(tallies.c.ended_at, 1, _LENGTHS[period]).label("start")
+    singly = select(start, literal(1).label("ended"), *(tallies.c[name] for name in ("flow", "agent", *COUNTED)))
+    singly = singly.where(tallies.c.ended_at >= since)
+    if period == "hour":
+        return singly.subquery()
+    next_day = (date.fromisoformat(since[:10]) + timedelta(1)).isoformat()
+    return singly.where(tallies.c.ended_at < next_day).union_all(days.where(totals.c.day >= next_day)).subquery()
+
+
+def _sums_by(counted: Any, *keys: ColumnElement[str]) -> Select[*tuple[Any, ...]]:
+    sums = [func.sum(counted[name]).label(name) for name in ("ended", *COUNTED)]
+    return select(*keys, *sums).group_by(*keys).having(func.sum(counted.ended) > 0)
+
+
+def _verdicts(db: Connection, since: str | None) -> Iterator[tuple[str, str, dict[str, int]]]:
+    """The flow, the time and the counts of each spot check that has been decided."""
+    query = select(runs.c.flow, reviews.c.decided_at, reviews.c.decision).select_from(_WITH_RUNS)
+    decided = query.where(reviews.c.reason == "spot_check", reviews.c.decided_at > (since or ""))
+    for flow, at, decision in db.execute(decided):
+        yield flow, at, {"spot_checks": 1, "spot_checks_passed": decision["type"] == "approve"}
 
 
 def _sums(row: Row[*tuple[Any, ...]]) -> dict[str, Any]:

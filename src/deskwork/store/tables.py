@@ -192,6 +192,18 @@ tallies = Table(
     Index("tallies_by_end", "ended_at"),
 )
 
+# The sums of `tallies`, so that figures over a long time do not read a row for each run.
+totals = Table(
+    "totals",
+    metadata,
+    *(Column(name, Name, primary_key=True) for name in ("day", "flow", "agent")),
+    Column("within", Integer, primary_key=True),  # the seconds that these took at most, or 0 if they took longer
+    *(Column(name, BigInteger, nullable=False) for name in ("ended", "succeeded", "failed", "unattended")),
+    *(Column(name, BigInteger, nullable=False) for name in ("tasks", "passed", "send_backs", "calls", "tokens")),
+    Column("cost", Float, nullable=False),
+    Column("seconds", Float, nullable=False),
+)
+
 tokens = Table(
     "tokens",
     metadata,
@@ -213,6 +225,7 @@ audit = Table(
     Column("action", Name, nullable=False),
     Column("run_id", Name),
     Column("details", Json, nullable=False),
+    Index("audit_by_run", "run_id", "id"),
 )
 
 deliveries = Table(

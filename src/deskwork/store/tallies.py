@@ -1,17 +1,30 @@
-"""A few figures for each run that has ended, and for each agent in it. They outlive the run's record."""
+"""A few figures for each run that has ended and each agent in it, and their sums by day. They outlive the run."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, exists, select
+from sqlalchemy import Connection, bindparam, exists, select
 
 from deskwork.state.findings import blocks
 from deskwork.store import journal, reviews, runs, tables
 from deskwork.store.journal import Entry
-from deskwork.store.tables import tallies
+from deskwork.store.prepared import execute
+from deskwork.store.sql import take_turns
+from deskwork.store.tables import tallies, totals
 
 WHOLE_RUN = ""
 COUNTED = [column.name for column in tallies.c if column.name not in ("run_id", "agent", "flow", "ended_at")]
+DURATIONS = (1, 5, 15, 60, 300, 1800, 4 * 3600, 86400)
+"""The bounds, in seconds, that `totals` sorts runs by."""
+
+_ADD_TO_TOTAL = (
+    totals.update()
+    .where(*(column == bindparam(f"of_{column.name}") for column in totals.primary_key))
+    .values({name: totals.c[name] + bindparam(f"of_{name}") for name in ("ended", *COUNTED)})
+    .returning(totals.c.day)
+)
 
 
 def tally(db: Connection, run: runs.RunRecord) -> None:
@@ -37,9 +50,21 @@ def tally(db: Connection, run: runs.RunRecord) -> None:
     _add(counts[WHOLE_RUN], succeeded=succeeded, failed=run.status == "failed", unattended=succeeded and not asked)
     counts[WHOLE_RUN]["seconds"] = _seconds(run.started_at, run.ended_at)
     about = {"run_id": run.id, "flow": run.flow, "ended_at": run.ended_at}
-    db.execute(tallies.delete().where(tallies.c.run_id == run.id))
+    earlier = db.execute(tallies.delete().where(tallies.c.run_id == run.id).returning(tallies))
+    add_to_totals(db, [row._asdict() for row in earlier], times=-1)
     rows = [about | {"agent": agent} | {key: part[key] for key in COUNTED} for agent, part in counts.items()]
     db.execute(tallies.insert(), rows)
+    add_to_totals(db, rows)
+
+
+def add_to_totals(db: Connection, rows: Iterable[Mapping[str, Any]], times: int = 1) -> None:
+    for row in rows:
+        take_turns(db, "totals")  # two writers would lock the same rows in different orders
+        within = next((bound for bound in DURATIONS if row["seconds"] <= bound), 0)
+        total = {"day": row["ended_at"][:10], "flow": row["flow"], "agent": row["agent"], "within": within}
+        total |= {"ended": times} | {name: times * row[name] for name in COUNTED}
+        if not execute(db, _ADD_TO_TOTAL, {f"of_{name}": value for name, value in total.items()}):
+            db.execute(totals.insert(), total)
 
 
 def catch_up(db: Connection, limit: int = 200) -> bool:

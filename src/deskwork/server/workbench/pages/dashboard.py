@@ -45,10 +45,11 @@ def _charts(figures: list[Figures], say: Words) -> list[Chart]:
         return {name: [getattr(each, name) for each in figures] for name in names}
 
     stopped: Series = {"stopped": [each.ended - each.succeeded - each.failed for each in figures]}
+    checked = ["spot_check_rate"] * any(each.spot_checks for each in figures)
     spent = Chart("cost", "bars", series("cost"), lambda cost: money(cost) if cost else "0")
     return [
         Chart("runs", "bars", series("succeeded", "failed") | stopped, count),
-        Chart("quality", "lines", series("success_rate", "pass_rate", "unattended_rate"), percent),
+        Chart("quality", "lines", series("success_rate", "pass_rate", "unattended_rate", *checked), percent),
         spent if any(each.cost for each in figures) else Chart("tokens", "bars", series("tokens"), count),
         Chart("seconds", "bars", series("seconds"), say.duration),
     ]

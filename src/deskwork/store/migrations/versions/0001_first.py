@@ -106,6 +106,14 @@ def _service() -> None:
     )
     op.create_index("tallies_by_end", "tallies", ["ended_at"])
     op.create_table(
+        "totals",
+        *_key("day", "flow", "agent"),
+        Column("within", Integer, primary_key=True),
+        *_required(BigInteger, "ended", "succeeded", "failed", "unattended"),
+        *_required(BigInteger, "tasks", "passed", "send_backs", "calls", "tokens"),
+        *_required(Float, "cost", "seconds"),
+    )
+    op.create_table(
         "tokens",
         *_key("name"),
         *_required(Text, "digest", "roles", "assignees", "created_at"),
@@ -113,6 +121,7 @@ def _service() -> None:
     )
     op.create_index("tokens_by_digest", "tokens", ["digest"])
     op.create_table("audit", _serial(), *_required(Text, "at", "action", "details"), *_optional(Text, "by", "run_id"))
+    op.create_index("audit_by_run", "audit", ["run_id", "id"])
     op.create_table(
         "deliveries",
         *_key("id"),
