@@ -19,6 +19,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
+def follow(page, name):
+    """Until the next page has loaded, its keys do nothing."""
+    with page.expect_navigation():
+        page.get_by_role("link", name=name).click()
+
+
 def run_of(page):
     page.wait_for_url(re.compile("/runs/"))
     return page.url.rpartition("/")[2]
@@ -84,7 +90,7 @@ def test_a_complaint_goes_from_the_form_through_an_edited_approval_to_the_reply(
     run_id = run_of(clerk)
     expect(clerk.get_by_role("link", name="approval: In review")).to_be_visible()
 
-    lead.get_by_role("link", name="椅子坏了").click()  # it came with no reload
+    follow(lead, "椅子坏了")  # it came with no reload
     expect(lead.locator("#sources")).to_contain_text("Please refund.")
     lead.keyboard.press("e")
     lead.get_by_label("Amount").fill("-5")
@@ -102,7 +108,7 @@ def test_a_complaint_goes_from_the_form_through_an_edited_approval_to_the_reply(
     assert run["input"] == {"order_id": "A-7", "message": "椅子坏了。\nPlease refund."}
     assert run["steps"]["refund"]["output"] == {"order_id": "A-7", "amount": 240}
 
-    lead.get_by_role("link", name="See the run").click()
+    follow(lead, "See the run")
     expect(lead.locator("#decisions")).to_contain_text("ann edited and approved this.")
     lead.get_by_role("link", name="reply: Done").click()
     expect(lead.locator("#history del")).to_have_text("300")
@@ -132,7 +138,7 @@ def test_i_fix_a_wrong_figure_in_a_report_on_my_own_file(office, visit):
     page.get_by_label("Period").fill("2025-02")
     press(page, "Start the run")
     run_id = run_of(page)
-    page.get_by_role("link", name="Open the review").click()
+    follow(page, "Open the review")
 
     page.get_by_role("button", name="999: Contradicted").click()
     expect(page.locator("#sources .lit")).to_have_text("1,200")
@@ -140,7 +146,7 @@ def test_i_fix_a_wrong_figure_in_a_report_on_my_own_file(office, visit):
     expect(page.get_by_label("Your edit")).to_have_value("East sold 1,200.")
     expect(page.get_by_role("button", name="1,200: Supported")).to_be_visible()
     press(page, "Approve my edit")
-    page.get_by_role("link", name="See the run").click()
+    follow(page, "See the run")
     page.get_by_role("link", name="report.html", exact=True).click()
     expect(page.frame_locator("iframe").locator("main")).to_contain_text("East sold 1,200.")
     with page.expect_download() as download:
@@ -179,7 +185,7 @@ def test_each_figure_shows_its_cell_or_its_arithmetic_and_keys_send_the_draft_ba
     page.keyboard.press("r")
     page.keyboard.type("We have 14 shops.")
     page.keyboard.press("Enter")
-    page.get_by_role("link", name="It was a fine month").click()
+    follow(page, "It was a fine month")
     expect(page.locator("#draft mark")).to_have_text("It was a fine month.")
     expect(page.get_by_role("button", name="14: Supported")).to_be_visible()  # by the note
     page.keyboard.press("a")
@@ -251,7 +257,7 @@ def test_markup_in_every_field_stays_text(office, visit):
     press(page, "Start the run")
     run_id = run_of(page)
     check("#input")
-    page.get_by_role("link", name="Open the review").click()
+    follow(page, "Open the review")
     check("#draft", "#sources")
     press(page, "Edit")
     expect(page.get_by_label("Order ID")).to_have_value(MARKUP)
@@ -307,10 +313,12 @@ def test_a_batch_starts_each_good_row_once(office, visit):
     page = visit("sam", "/start/order/batch", language="zh")
     page.get_by_label("表格文件").set_input_files(sheet)
     press(page, "开始批量运行")
-    expect(page.get_by_role("alert")).to_contain_text(re.compile("已发起 2 次运行.*第 2 条数据.*很多", re.DOTALL))
+    expect(page.get_by_role("alert")).to_contain_text(
+        re.compile("已发起 2 次运行.*第 2 条数据.*很多.*不是数字", re.DOTALL)
+    )
     press(page, "开始批量运行")
     expect(page.get_by_role("alert")).to_contain_text(re.compile("已发起 0 次运行.*2 行此前已有运行记录", re.DOTALL))
-    page.get_by_role("link", name="查看运行记录").click()
+    follow(page, "查看运行记录")
     page.get_by_label("搜索").fill("小姐")
     page.keyboard.press("Enter")
     expect(page.locator("#runs li")).to_have_text([re.compile("林小姐 · 12")])
@@ -340,7 +348,7 @@ def test_a_spot_checks_verdict_reaches_the_dashboard(office, visit):
     page = visit("admin")
     for text, verdict in {"East sold 12,000.": "It is right", "West sold 7,500.": "It is wrong"}.items():
         office.review("sampled", {"rows": SALES}, text)
-        page.get_by_role("link", name=text).click()
+        follow(page, text)
         expect(page.locator("#draft .draft .figure")).to_have_class(
             re.compile("supported" if "12" in text else "contra")
         )
@@ -348,7 +356,9 @@ def test_a_spot_checks_verdict_reaches_the_dashboard(office, visit):
         expect(page.locator("#notices")).to_contain_text("Your verdict is recorded.")
     page.goto("/dashboard?flow=sampled")
     expect(page.locator("#spot_check_rate dd")).to_have_text(["50%", "1 of 2"])
-    expect(page.locator("#chart-runs .succeeded rect").last).to_contain_text("Done 2")
+    days = page.locator("#chart-runs .succeeded title").all_text_contents()  # midnight may fall between the two
+    assert sum(int(day.rpartition("Done ")[2]) for day in days) == 2
+    expect(page.locator("#chart-quality .spot_check_rate circle").last).to_contain_text(re.compile("right 5?0%"))
 
 
 def test_language_and_theme_are_remembered(visit):

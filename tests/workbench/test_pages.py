@@ -10,10 +10,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from string import Formatter
 
+import jsonschema
 import pytest
 from services import eventually, postgres_server
 from workbench.office import SALES, Office, typed
 
+import deskwork
 from deskwork.server import workbench
 from deskwork.server.workbench.words import Words
 
@@ -57,6 +59,31 @@ def test_both_languages_have_every_message_with_the_same_blanks():
     assert used - blanks("en").keys() == set()
 
 
+def test_each_sentence_that_is_retold_is_one_that_the_engine_writes():
+    files = [file for package in (deskwork, jsonschema) for file in Path(package.__file__).parent.rglob("*.py")]
+    source = "".join(file.read_text("utf-8") for file in files if "workbench" not in file.parent.parts[-2:])
+    for language in ("en", "zh"):
+        for english, ours in Words(language).sentences.items():
+            texts, blanks, *_ = zip(*Formatter().parse(english), strict=True)
+            assert {part[1] for part in Formatter().parse(ours)} <= {*blanks, None}, english
+            phrases = [phrase.strip() for text in texts for phrase in re.split(r"['():.]", text)]
+            assert [phrase for phrase in phrases if phrase not in source] == [], english
+
+
+def test_why_a_run_stopped_is_said_in_chinese_and_a_tools_own_words_are_kept(office, admin):
+    def read(path):
+        return words(admin.get(path, headers={"Accept-Language": "zh"}))
+
+    budget, payment, failure = (office.review(flow)["id"] for flow in ("frugal", "payment", "stuck"))
+    assert "流程的预算（模型调用 0 次）已用尽。" in read(f"/reviews/{budget}")
+    assert "是否调用 pay？这个工具每次调用前都需要人工确认。" in read(f"/reviews/{payment}")
+    assert "失败原因：the warehouse is closed" in read(f"/reviews/{failure}")
+    assert "步骤 stock 失败：the warehouse is closed" in read(f"/runs/{office.run('stock')['run_id']}")
+    sheet = {"file": ("a.csv", "customer,amount,day\nLin,1,01/02/2024\n")}
+    told = admin.post("/start/order/batch", files=sheet, headers={"Accept-Language": "zh"}).json()
+    assert ("年、月、日的顺序" in told["cause"], told["fix"]) == (True, "请在“文件读取方式”中选择日期顺序。")
+
+
 def test_the_inbox_puts_deadlines_first_then_priority_then_age_and_spot_checks_last(office, admin):
     spot = office.review("sampled", {"rows": SALES}, "Fine.")
     old, new = office.review("ask", {"value": 1}), office.review("ask", {"value": 2})
@@ -74,7 +101,7 @@ def test_each_kind_of_review_says_why_it_stopped_and_takes_its_own_decisions(off
         assert re.search("DESKWORK_TOKEN (edited|approved|sent|rejected)", words(admin.get(f"/reviews/{review['id']}")))
         return run
 
-    [unknown] = decide(office.review("payment"), "Nothing has been called yet.", "approve")["reviews"]
+    [unknown] = decide(office.review("payment"), "This call waits", "approve")["reviews"]
     paid = decide(unknown, "the line dropped", "edit", {"kind": "any", "text": '{"receipt": 7}'})
     assert paid["output"] == {"pay": {"receipt": 7}}
     assert decide(office.review("stuck"), "the warehouse is closed", "retry")["output"] == {"stock": "open"}

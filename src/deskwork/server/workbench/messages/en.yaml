@@ -67,7 +67,7 @@ why:
   preview: The flow has a person read this draft before it is used.
   send_backs: "It still has findings after {n} drafts, so the last word is yours."
   send_backs_one: It has findings that another draft may not mend, so the last word is yours.
-  confirm: Nothing has been called yet. This call is made only if a person agrees.
+  confirm: This call waits, and is made only if a person agrees.
   budget: The run stopped before a model call that would have gone over its budget.
   unknown_outcome: The call was cut off and may have taken effect. Look in the other system before you answer.
   failure: The flow asks a person when this step fails.

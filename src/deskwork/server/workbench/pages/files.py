@@ -46,7 +46,7 @@ async def preview(visit: Visiting, run_id: str, name: str) -> Response:
     try:
         kind, content = await in_thread(lambda: _content(file, run_id, name))
     except DeskworkError as error:
-        kind, content = "none", cause_of(error)
+        kind, content = "none", cause_of(error, visit.say)
     return await visit.page("preview", run_id=run_id, name=name, kind=kind, content=content)
 
 

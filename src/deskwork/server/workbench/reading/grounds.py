@@ -11,11 +11,11 @@ from deskwork.nodes.scheduling import provenance
 from deskwork.nodes.scheduling.expanding import attach, first_children, further_children, root_node
 from deskwork.nodes.scheduling.preparing import gather, prepare
 from deskwork.nodes.scheduling.tree import Node
+from deskwork.nodes.task.originals import as_sources
 from deskwork.spec.expressions import ExpressionError, Skipped
 from deskwork.state.graph import Source
 from deskwork.store import journal, reviews, runs
 from deskwork.store.holds import Hold
-from deskwork.tools.builtin import HEARSAY
 
 
 @dataclass
@@ -85,7 +85,7 @@ def _basis(db: Connection, node: Node, shift: Shift) -> list[Source] | None:
 def _learnt(entries: list[journal.Entry], agent: str) -> Iterator[Any]:
     """The agent's tool results, and the checked conclusions that it recalled."""
     for entry in (entry for entry in entries if entry.status == "finished"):
-        if entry.effect and entry.agent == agent and entry.name not in HEARSAY:
-            yield entry.result
+        if entry.effect and entry.agent == agent:
+            yield from as_sources(entry.name, entry.request["arguments"], entry.result)
         elif (entry.kind, entry.name) == ("memory", "recall"):
             yield from (kept["output"] for kept in (entry.result or {}).get("conclusions", []) if kept["checked"])
