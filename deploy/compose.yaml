@@ -10,7 +10,7 @@ x-deskwork: &deskwork
   depends_on:
     database: {condition: service_healthy}
   restart: unless-stopped
-  stop_grace_period: 45s # longer than --grace
+  stop_grace_period: 60s # longer than --grace and the 20 s after it
 
 services:
   server:

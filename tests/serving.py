@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 
 import httpx
 import pytest
@@ -12,10 +13,17 @@ from services import eventually
 ADMIN = "token-for-tests"
 
 
+def hurry_the_last_resort():
+    """For `first`."""
+    from deskwork.server import stopping
+
+    stopping.LAST_RESORT = 0.1
+
+
 class Worker:
-    def __init__(self, folder, *words, env=None):
+    def __init__(self, folder, *words, **options):
         self.folder = folder
-        self.command = Command("-C", folder, *(words or ["worker"]), env=env)
+        self.command = Command("-C", folder, *(words or ["worker"]), **options)
 
     def _until(self, condition):
         eventually(lambda: condition() or not self.command.process.is_alive())
@@ -75,8 +83,11 @@ class Server(Worker):
         return self.api.get(path, params=query).raise_for_status().json()["items"]
 
     def settled(self, run_id):
-        eventually(lambda: self.get(run_id)["status"] not in ("queued", "running"))
-        return self.get(run_id)
+        deadline = time.monotonic() + 60
+        while (run := self.get(run_id))["status"] in ("queued", "running"):
+            assert time.monotonic() < deadline, run
+            time.sleep(0.06)  # each look takes CPU from the worker that is waited for
+        return run
 
 
 class Processes:

@@ -51,6 +51,7 @@ def test_every_route_is_in_the_table_of_rights(server):
     paths = server.client(None).get("/openapi.json").json()["paths"]
     assert {(method, path) for path, methods in paths.items() for method in methods} == {*ALLOWED, *OPEN}
     assert server.client(None).get("/healthz").json() == {"status": "ok"}
+    assert server.client(None).head("/healthz").status_code == 200
 
 
 @pytest.mark.parametrize(("method", "path"), ALLOWED)

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta, timezone
 from uuid import uuid4
 
 import pytest
@@ -21,9 +22,8 @@ READING = """
 def server(request, tmp_path_factory):
     endpoint = Endpoint()
     endpoint.answer = lambda body: "Thank you."
-    folder = office(
-        tmp_path_factory.mktemp("office"), endpoint, {"flows/read.yaml": READING}, server={"max_body": 9999}
-    )
+    files = {"flows/read.yaml": READING, "agents/picky.yaml": "{role: You sort., input_schema: {required: [name]}}"}
+    folder = office(tmp_path_factory.mktemp("office"), endpoint, files, server={"max_body": 9999})
     url = postgres_server().new_database() if request.param == "postgres" else ""
     started = Server(folder, env={"DESKWORK_DATABASE_URL": url})
     started.endpoint, started.database_url = endpoint, url
@@ -86,7 +86,7 @@ def test_callers_at_once_get_one_run_for_a_key_and_one_decision_for_a_review(ser
     assert server.settled(run_id)["status"] == start(name).json()["status"] == "succeeded"
     assert lines(server.folder / "ledger").count(name) == 1
     other = server.api.post("/api/flows/refund/runs", json={"input": {"name": "x"}}, headers={"Idempotency-Key": name})
-    assert "another input" in cause(other, 422)
+    assert cause(other, 422) == f"this Idempotency-Key has started run {run_id}, with another input"
 
 
 def test_events_are_picked_up_where_a_client_left_and_its_leaving_does_not_touch_the_run(server, name):
@@ -130,6 +130,16 @@ def test_runs_are_listed_a_page_at_a_time_and_found_by_their_text(server, name):
     ]
     assert (found("退", flow="pay", status="succeeded"), found("退", status="failed")) == ([0, 4], [])
     assert (found("退", since="2020-01-01"), found("退", before="2020-01-01")) == ([0, 4], [])
+    third = datetime.fromisoformat(server.get(made[2])["started_at"])
+    for written in (third.isoformat(), third.astimezone(timezone(timedelta(hours=8))).isoformat()):
+        assert (found("退", since=written), found("PLAIN", before=written), found("PLAIN", since=written)) == (
+            [4],
+            [],
+            [2, 3],
+        )
+        assert server.api.get(f"/api/runs?search={name}+PLAIN&before={written}").json()["items"] == []  # a bare +
+    for wrong in ("2026-13-45", "2026", "0001-01-01T00:00+08:00"):
+        assert "write it as 2026-01-31" in cause(server.api.get("/api/runs", params={"since": wrong}), 422)
     assert "cursor" in cause(server.api.get("/api/runs", params={"cursor": "nonsense"}), 422)
 
 
@@ -145,6 +155,8 @@ def test_a_cancelled_run_makes_no_further_call_and_a_failed_one_is_resumed(serve
     assert server.api.post(f"/api/runs/{failed['run_id']}/resume").status_code == 202
     assert server.settled(failed["run_id"])["output"] == {"only": "whole"}
     assert "already ended" in cause(server.api.post(f"/api/runs/{failed['run_id']}/cancel"), 409)
+    for ended in (run_id, failed["run_id"]):
+        assert "cannot be resumed" in cause(server.api.post(f"/api/runs/{ended}/resume"), 409)
     assert name not in lines(server.folder / "ledger")
 
 
@@ -159,11 +171,16 @@ def test_a_replay_calls_nothing_and_a_rerun_asks_before_it_writes(server, name):
     assert [entry["name"] for entry in server.items(f"/api/runs/{run_id}/trace")] == ["pay"]
 
 
-def test_an_agent_is_called_as_a_service_and_the_task_stays_text(server):
-    body = {"task": "Answer ${{ 6 * 7 }}.", "input": {"message": "你好"}}
-    reply = server.api.post("/api/agents/writer/runs?wait=60", json=body)
+def test_an_agent_is_called_as_a_service_and_the_task_stays_text(server, name):
+    def call(task):
+        body = {"task": task, "input": {"message": f"你好 {name}"}}
+        return server.api.post("/api/agents/writer/runs?wait=60", json=body, headers={"Idempotency-Key": name})
+
+    reply = call("Answer ${{ 6 * 7 }}.")
     assert (reply.status_code, reply.json()["output"], reply.json()["usage"]["calls"]) == (200, "Thank you.", 1)
-    prompt = json.dumps(server.endpoint.requests[-1]["messages"], ensure_ascii=False)
+    assert call("Answer ${{ 6 * 7 }}.").json() == reply.json()
+    assert "with another task" in cause(call("Translate."), 422)
+    [prompt] = [str(request["messages"]) for request in server.endpoint.requests if name in str(request)]
     assert "Answer ${{ 6 * 7 }}." in prompt
     assert "你好" in prompt
 
@@ -198,11 +215,15 @@ def test_python_submits_to_the_same_workers_and_they_finish_a_run_begun_elsewher
     [
         ("/api/flows/payy/runs", "{}", 404, "there is no flow 'payy'"),
         ("/api/agents/nobody/runs", "{}", 404, "there is no agent 'nobody'"),
+        ("/api/agents/picky/runs", "{}", 422, "'name' is a required property"),
         ("/api/runs/nothing/cancel", "", 404, "there is no run 'nothing'"),
         ("/api/reviews/nothing", '{"type": "approve"}', 404, "there is no review 'nothing'"),
         ("/api/flows/pay/runs", '{"input": {}}', 422, "'name'"),
         ("/api/flows/pay/runs", '{"name": "a"}', 422, "body.name"),
         ("/api/flows/pay/runs", '{"input": ', 422, "not valid JSON"),
+        ("/api/flows/pay/runs", '{"input": {"name": "华东"}}'.encode("gbk"), 422, "not UTF-8"),
+        ("/api/flows/pay/runs", "[" * 9000, 422, "nested too deeply"),
+        ("/api/flows/pay/runs", "9" * 9000, 422, "a number is too long"),
         ("/api/flows/pay/runs", '{"priority": 1e30}', 422, "body.priority"),
         ("/api/flows/fragile/runs", '{"callback_url": "http://127.0.0.1/"}', 422, "not an allowed host"),
         ("/api/flows/fragile/runs", '{"input": %s}' % ("[" * 200 + "]" * 200), 422, "nested more than"),
@@ -235,7 +256,7 @@ def test_schemathesis_finds_no_server_error(server):
     schema = schemathesis.openapi.from_dict(server.client(None).get("/openapi.json").json())
     paused = server.settled(server.submit("refund", {"name": "fuzzed"}))
     ended = server.settled(server.submit("pay", {"name": "fuzzed"}))
-    real = {"flow": "pay", "agent": "writer", "run_id": ended["run_id"], "review_id": paused["reviews"][0]["id"]}
+    real = {"flow": "refund", "agent": "writer", "run_id": ended["run_id"], "review_id": paused["reviews"][0]["id"]}
     statuses, seeded = set(), settings(derandomize=True, deadline=None, database=None, phases=[Phase.generate])
     for operation in (found.ok() for found in schema.get_all_operations()):
 
@@ -244,15 +265,18 @@ def test_schemathesis_finds_no_server_error(server):
             st.one_of([operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode]),
             st.booleans(),
         )
-        def fuzz(case, on_real_things):
-            if on_real_things:
+        def fuzz(case, on_made_up_things):
+            if not on_made_up_things:
+                if isinstance(case.body, dict):
+                    case.body.pop("callback_url", None)  # no host is allowed, so nothing would get past it
                 case.path_parameters = {
                     key: real.get(key, value) for key, value in (case.path_parameters or {}).items()
                 }
             (case.query or {}).pop("wait", None)
             reply = case.call(server.url, headers=dict(server.api.headers))
-            statuses.add(reply.status_code)
+            statuses.add((case.path, reply.status_code))
             assert reply.status_code < 500, case.as_curl_command()
 
         fuzz()
-    assert {200, 202, 404, 422} <= statuses
+    assert ("/api/flows/{flow}/runs", 202) in statuses
+    assert {200, 404, 422} <= {status for _, status in statuses}

@@ -98,7 +98,8 @@ def test_no_run_is_lost_or_stuck_and_no_write_is_repeated(tmp_path, processes, e
             if len(lines(ledger)) > (havoc.done.total() + 1) * min(RUNS // 2, 120):
                 havoc.strike()
             with suppress(httpx.HTTPStatusError):  # a 503, while the database is down
-                for n in waiting[:20]:
+                # The last run is held back until each kind of havoc has been done, however quick the workers are.
+                for n in (waiting if havoc.done.total() >= 3 else waiting[:-1])[:20]:
                     key = {"Idempotency-Key": str(n)}
                     server.api.post("/api/flows/soak/runs", json={"input": {"n": n}}, headers=key).raise_for_status()
                     waiting.remove(n)

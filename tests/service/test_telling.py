@@ -119,10 +119,10 @@ def test_an_alert_is_sent_once_and_again_when_it_is_over(tmp_path, processes, re
         "too_few_to_say": {"measure": "success_rate", "below": 0.9, "channel": "ops"},
     }
     team = Team.load(office(tmp_path, channels=channels, alerts=alerts))
-    for _ in range(2):
-        team.submit("fragile")
+    runs = [team.submit("fragile") for _ in range(2)]
     processes.serve(tmp_path, "--no-worker", env=env)
     eventually(lambda: messages(receiver, "ops"))
+    team.cancel(runs[0].run_id)
     processes.work(tmp_path, env=env)
     eventually(lambda: len(messages(receiver, "ops")) > 1)
     first, second = messages(receiver, "ops")
@@ -152,6 +152,7 @@ def test_logs_spans_metrics_and_stats_tell_the_same_story(tmp_path, database, pr
         'deskwork_flow_failed_total{flow="fragile"} 1.0',
         'deskwork_agent_tokens_total{agent="writer"} 45.0',
         'deskwork_flow_seconds_count{flow="reply"} 2.0',
+        'deskwork_flow_seconds_bucket{flow="reply",le="300"} 2.0',
         'deskwork_queue_depth{queue="default"} 0.0',
     } <= {*metrics}
     assert [(line["run_id"], line["step"]) for line in log if line["logger"] == "shop"] == [(paid, "pay")]

@@ -2,7 +2,7 @@ import json
 import sqlite3
 import subprocess
 from contextlib import closing, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 import redis
@@ -12,8 +12,13 @@ from services import eventually, free_port
 from standardwebhooks import Webhook
 
 from deskwork import DeskworkError, Team
+from deskwork.loop import run_sync
+from deskwork.runs.scaffold import create_project
 from deskwork.server.triggers.cron import latest_due
 from deskwork.spec.serving import Trigger
+from deskwork.state.plain import digest
+from deskwork.store import marks
+from deskwork.store.database import Store
 
 
 def paid(folder, count):
@@ -67,7 +72,21 @@ def test_two_servers_fire_a_schedule_once_and_a_batch_runs_each_row_once(tmp_pat
     for run in server.items("/api/runs", flow="refund"):
         assert datetime.strptime(run["run_id"], "tick-%Y%m%d-%H%M%S").isoformat() <= run["started_at"]
     assert len(server.items("/api/runs", flow="pay")) == 3
+    eventually(lambda: set_aside(server))
     assert [(entry["event"], "name" in entry["reason"]) for entry in set_aside(server)] == [("row 3", True)]
+
+
+def test_the_report_packs_schedule_makes_up_for_the_last_monday_that_it_missed(tmp_path, processes):
+    create_project(tmp_path, "report")
+    today = datetime.now(UTC)
+    mark = "cron", digest(["weekly", "0 8 * * MON", "UTC"]), (today - timedelta(weeks=3)).isoformat()
+    run_sync(Store(tmp_path / ".deskwork").write(marks.put, *mark))
+    server = processes.serve(tmp_path, "--no-worker")
+    eventually(lambda: server.items("/api/runs"))
+    run = server.get(server.items("/api/runs")[-1]["run_id"])
+    due = datetime.strptime(run["run_id"] + "Z", "weekly-%Y%m%d-%H%M%S%z")
+    assert (f"{due:%a %H:%M}", today - due < timedelta(weeks=1)) == ("Mon 08:00", True)
+    assert (run["flow"], run["started_by"], run["input"]["timezone"]) == ("weekly", "trigger:weekly", "UTC")
 
 
 @pytest.mark.parametrize(

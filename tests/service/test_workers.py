@@ -1,4 +1,5 @@
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from textwrap import dedent
 
@@ -6,7 +7,7 @@ import psycopg
 from forks import command
 from office import FILES, lines, office
 from services import POSTGRES_PASSWORD, Postgres, eventually, postgres_server
-from serving import Worker
+from serving import Worker, hurry_the_last_resort
 
 from deskwork import Team
 
@@ -86,6 +87,31 @@ def test_a_call_that_outlasts_the_grace_is_left_to_the_next_worker(tmp_path, pro
     assert (team.wait(run.run_id, timeout=60).status, lines(tmp_path / "ledger")) == ("succeeded", ["a"])
 
 
+def test_a_worker_stops_whichever_thread_gets_the_signal_and_whatever_hangs(tmp_path, processes):
+    tool = """
+        import signal, threading
+        from deskwork import tool
+
+        @tool(effect="read")
+        def awkward() -> None:
+            threading.Thread(target=threading.Event().wait, daemon=False).start()
+            signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+    """
+    files = {"tools/awkward.py": tool, "flows/awkward.yaml": "steps: {only: {tool: awkward}}"}
+    Team.load(office(tmp_path, files=files)).submit("awkward")
+    ended = processes.work(tmp_path, "--grace", 0, first=hurry_the_last_resort).command.end()
+    assert (ended.status, "something does not stop" in ended.stderr) == (1, True)
+
+
+def test_a_caller_who_waits_gets_the_runs_id_when_the_server_stops(tmp_path, processes):
+    server = processes.serve(office(tmp_path), "--no-worker")
+    with ThreadPoolExecutor() as threads:
+        waiting = threads.submit(server.api.post, "/api/flows/fragile/runs?wait=300", json={})
+        eventually(lambda: server.items("/api/runs"))
+        server.stop()
+    assert (waiting.result().status_code, waiting.result().json()["status"]) == (202, "queued")
+
+
 def test_dead_and_frozen_workers_lose_their_runs_and_a_healthy_slow_one_does_not(tmp_path, processes, monkeypatch):
     monkeypatch.setenv("DESKWORK_DATABASE_URL", postgres_server().new_database())
     team, workers, runs = Team.load(office(tmp_path)), {}, {}
@@ -105,17 +131,20 @@ def test_dead_and_frozen_workers_lose_their_runs_and_a_healthy_slow_one_does_not
     assert sorted(lines(tmp_path / "ledger")) == ["dead", "frozen", "healthy"]
 
 
-def test_a_worker_or_server_that_starts_while_the_database_restarts_waits_for_it(tmp_path, processes, monkeypatch):
+def test_while_the_database_restarts_a_request_is_refused_and_a_start_waits(tmp_path, processes, monkeypatch):
     with closing(Postgres()) as database:
         monkeypatch.setenv("DESKWORK_DATABASE_URL", url := database.new_database())
         team = Team.load(office(tmp_path))
-        processes.work(tmp_path).ready().kill()
+        server = processes.serve(tmp_path).ready()
 
         database.crash()
         early = [processes.work(tmp_path), processes.add(Worker(tmp_path, "serve", "--port", 0))]
+        with ThreadPoolExecutor(8) as threads:  # more than the store has, and the client gives up after a minute
+            assert {reply.status_code for reply in threads.map(server.api.get, ["/api/runs", "/healthz"] * 4)} == {503}
         eventually(lambda: all("waiting up to 60 s for the database" in one.command.printed(2) for one in early))
         database.start()
-        for one in early:
+        eventually(lambda: server.api.get("/api/runs").status_code == 200)
+        for one in (server, *early):
             one.ready().kill()
 
         # The lock holds the next worker in the middle of opening its queue.

@@ -32,7 +32,8 @@ def create(
     url = desk.url or run_sync(desk.store.read(marks.get, *marks.SERVER_URL))
     link = f"{url}/sign-in#{token}" if url else None
     session.print({"name": name, "token": token, "link": link}, token)
-    session.say("Keep it now: it cannot be shown again." + (f" A person signs in with: {link}" if link else ""))
+    how = f"with: {link}" if link else "by pasting it into the workbench, once `deskwork serve` is running."
+    session.say(f"Keep it now: it cannot be shown again. A person signs in {how}")
 
 
 @commands.command("list")

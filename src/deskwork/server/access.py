@@ -6,6 +6,7 @@ import os
 from sqlalchemy import ColumnElement, Connection, false, or_, select
 
 from deskwork.errors import DeskworkError
+from deskwork.server.outages import unless_database_is_away
 from deskwork.store import tokens
 from deskwork.store.database import Store
 from deskwork.store.sql import take_turns
@@ -56,9 +57,10 @@ class Caller(Token):
 async def identify(store: Store, secret: str | None) -> Caller:
     if not secret:
         raise Unauthorized("this needs a token", "send it as `Authorization: Bearer TOKEN`")
+    token = await unless_database_is_away(store, store.browse(tokens.find, secret))
     if (own := _from_environment()) and hmac.compare_digest(tokens.digest(secret), tokens.digest(own)):
         return Caller(name=FROM_ENVIRONMENT, roles=["administrator"])
-    if token := await store.browse(tokens.find, secret):
+    if token:
         return Caller(**vars(token))
     raise Unauthorized("the token is unknown or revoked", "an administrator makes one with `deskwork token create`")
 

@@ -1,13 +1,12 @@
 """The life of `deskwork serve` and `deskwork worker`, from start to graceful stop."""
 
 import asyncio
-import signal
 import socket
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Collection, Coroutine
 from contextlib import asynccontextmanager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from deskwork.errors import InputError, needs_extra
@@ -19,10 +18,14 @@ with needs_extra("server", "serving and working"):
     from deskwork.server.access import first_token
     from deskwork.server.chores import do_chores
     from deskwork.server.logs import log_as_json
-    from deskwork.server.repeating import once_database_is_up
+    from deskwork.server.outages import once_database_is_up
     from deskwork.server.signing import signer
+    from deskwork.server.stopping import Stop
     from deskwork.server.triggers import check_triggers, listen
     from deskwork.server.worker import Worker
+
+KEEP_ALIVE = 75
+"""Seconds. A proxy or a client has to give an idle connection up first, or a request can meet one that is closing."""
 
 
 @dataclass
@@ -32,21 +35,10 @@ class Work:
     grace: float
 
 
-@dataclass
-class Stop:
-    """The first signal asks for a graceful stop, and the second cuts that short."""
-
-    asked: threading.Event = field(default_factory=threading.Event)
-    hurried: threading.Event = field(default_factory=threading.Event)
-
-    def __post_init__(self) -> None:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: (self.hurried if self.asked.is_set() else self.asked).set())
-
-
 def work(team: Team, wanted: Work) -> None:
     _prepare(team)
-    run_sync(_behind_the_scenes(team, wanted, Stop(), with_triggers=False))
+    stop = Stop(wanted.grace)
+    stop.run(_behind_the_scenes(team, wanted, stop, with_triggers=False))
 
 
 def serve(team: Team, host: str, port: int, wanted: Work | None, ready: Callable[[str, str | None], None]) -> None:
@@ -60,9 +52,10 @@ def serve(team: Team, host: str, port: int, wanted: Work | None, ready: Callable
     url = team._desk.url or _address(host, listener.getsockname()[1])
     team._desk = replace(team._desk, url=url)
     _prepare(team)
-    stop, store = Stop(), team._desk.store
+    stop, store = Stop(wanted.grace if wanted else 0), team._desk.store
     app = create_app(team, stop.asked.is_set)
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=5, server_header=False))
+    times: dict[str, Any] = {"timeout_graceful_shutdown": 5, "timeout_keep_alive": KEEP_ALIVE}
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, server_header=False, **times))
     run_sync(once_database_is_up(store, lambda: store.write(marks.put, *marks.SERVER_URL, url)))
     # A loop of its own, so that a tool that blocks the runs' loop does not silence the API.
     answering = threading.Thread(target=server.run, args=([listener],), name="deskwork-http", daemon=True)
@@ -70,7 +63,7 @@ def serve(team: Team, host: str, port: int, wanted: Work | None, ready: Callable
     answering.start()
     ready(url, run_sync(once_database_is_up(store, lambda: store.write(first_token))))
     try:
-        run_sync(_behind_the_scenes(team, wanted, stop, with_triggers=True))
+        stop.run(_behind_the_scenes(team, wanted, stop, with_triggers=True))
     finally:
         server.should_exit = True
         answering.join()
@@ -124,4 +117,4 @@ async def _working(team: Team, wanted: Work, stop: Stop) -> AsyncIterator[None]:
     try:
         yield
     finally:
-        await worker.stop(in_thread(lambda: stop.hurried.wait(wanted.grace)))
+        await worker.stop(in_thread(stop.wait_out_grace))

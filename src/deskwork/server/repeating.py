@@ -1,22 +1,14 @@
 """Work that a long-lived process does over and over, whatever goes wrong."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import TypeVar
 
-from deskwork.errors import DeskworkError, StorageError
-from deskwork.loop import in_thread
-from deskwork.store.backends import RECONNECT_FOR
-from deskwork.store.database import Store
+from deskwork.errors import DeskworkError
+from deskwork.server.logs import log
 
-T = TypeVar("T")
-log = logging.getLogger("deskwork")
 REMIND_AFTER = 60
-REFUSALS_BELIEVED = 3
-"""A server can be back by the time that it is asked, so one failure does not show that it refuses."""
 
 
 async def every(
@@ -37,20 +29,3 @@ async def every(
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await nudged.wait()
-
-
-async def once_database_is_up(store: Store, work: Callable[[], Awaitable[T]]) -> T:
-    """A part of a process's start, which may come before the database's start or in the middle of its restart."""
-    deadline, refusals, told = time.monotonic() + RECONNECT_FOR, 0, False
-    while True:
-        try:
-            return await work()
-        except StorageError as error:
-            away = await in_thread(store.backend.is_away)
-            refusals = 0 if away else refusals + 1
-            if refusals == REFUSALS_BELIEVED or time.monotonic() > deadline:
-                raise
-            if away and not told:
-                told = True
-                log.warning("waiting up to %d s for the database: %s", RECONNECT_FOR, error.cause)
-        await asyncio.sleep(0.25)

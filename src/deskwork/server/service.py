@@ -1,30 +1,36 @@
 """All that a caller can do, with their roles checked. The API and the workbench are thin layers over this."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, select
 
-from deskwork.errors import DecisionError, InputError, NotFound, nearest
-from deskwork.loop import in_thread, on_background_loop
+from deskwork.errors import Conflict, DecisionError, InputError, NotFound, nearest
+from deskwork.loop import Places, in_thread, on_background_loop
 from deskwork.nodes.decisions import decide
+from deskwork.nodes.starting import store_once
 from deskwork.runs.batch import Batch, Row
-from deskwork.runs.submitting import Order, leave_to_workers, settled, submit
+from deskwork.runs.submitting import Order, leave_to_workers, ordered_run
 from deskwork.runs.team import Team
 from deskwork.server.access import Caller, Forbidden
+from deskwork.spec.definition import Definition
 from deskwork.spec.flow import Flow
-from deskwork.state.plain import digest
+from deskwork.spec.schemas import only_named_fields
+from deskwork.state.plain import digest, plain
 from deskwork.state.run import Review, Run
 from deskwork.store import audit, events, listing, reviews, runs, stats, tables, views
 from deskwork.store.audit import AuditEntry
 from deskwork.store.database import Store
 from deskwork.store.listing import Page, ReviewFilter, RunFilter, RunSummary
 from deskwork.store.reviews import ReviewRecord
-from deskwork.store.runs import Options
+from deskwork.store.runs import Options, RunRecord
 
 T = TypeVar("T")
+_searches = Places(2)
+"""A search can take seconds. This leaves one of the store's threads to all other requests."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +56,19 @@ class Service:
 
     async def submit(self, flow: str, given: Any, order: Order) -> Run:
         self.caller.require("submitter")
-        stored = await submit(self.team._desk, self.team._define(self.flow(flow).name), given, self._own(order))
-        return await self.team.aget(stored.id)
+        return await self._start(self.team._define(self.flow(flow).name), given, self._own(order))
+
+    async def _start(self, definition: Definition, given: Any, order: Order) -> Run:
+        new = ordered_run(self.team._desk, definition, given, order)
+
+        def store(db: Connection) -> Run:
+            if (stored := runs.find(db, new.id)) and (other := _difference(db, stored, new, definition)):
+                raise InputError(
+                    f"this Idempotency-Key has started run {new.id}, with another {other}", "use a new key"
+                )
+            return views.run(db, store_once(db, new, definition).id)
+
+        return await self.store.write_durably(store)
 
     async def submit_batch(
         self, flow: str, file: Path, rows: Iterator[Row], budget: Any = None
@@ -69,17 +86,11 @@ class Service:
             cause = f"agent {name!r} has tools, and outside a flow no `bind` or approval guards them"
             raise Forbidden(cause, "call it through a flow, or as an administrator")
         steps: dict[str, Any] = {name: {"agent": name, "task": task, "input": "${{ input }}"}}
-        flow = Flow(name=f"agent-{name}"[:100], steps=steps, output=f"${{{{ steps['{name}'] }}}}")
+        output, schema = f"${{{{ steps['{name}'] }}}}", agent.input_schema
+        flow = Flow(name=f"agent-{name}"[:100], input_schema=schema, steps=steps, output=output)
+        given = only_named_fields(plain(given), schema)
         definition = await in_thread(lambda: self.team._define(flow))
-        stored = await submit(self.team._desk, definition, given, self._own(order, {"own_flow": True}))
-        return await self.team.aget(stored.id)
-
-    async def settled(self, run: Run, seconds: float) -> Run:
-        """The run once it has ended or needs a person, or as it is after that time."""
-        if seconds:
-            await settled(self.store, run.run_id, seconds)
-            return await self.team.aget(run.run_id)
-        return run
+        return await self._start(definition, given, self._own(order, {"own_flow": True}))
 
     async def view(self, read: Callable[[Connection, str], T], run_id: str) -> T:
         """Reads something of a run that the caller may see."""
@@ -101,7 +112,8 @@ class Service:
         return await self.view(views.run, run_id)
 
     async def runs(self, wanted: RunFilter) -> Page[RunSummary]:
-        return await self.store.browse(listing.page_of_runs, wanted, self.caller.visible_runs)
+        async with _searches if wanted.search else nullcontext():
+            return await self.store.browse(listing.page_of_runs, wanted, self.caller.visible_runs)
 
     async def trace(self, run_id: str) -> list[dict[str, Any]]:
         self.caller.require("viewer", "reviewer")
@@ -129,6 +141,8 @@ class Service:
 
         def reopen(db: Connection) -> None:
             runs.reopen(db, run_id, self.caller.name)
+            if (run := runs.get(db, run_id)).ended_at:
+                raise Conflict(f"run {run_id} cannot be resumed, because it has ended as {run.status}")
             leave_to_workers(db, self.team._desk, run_id)
 
         await self.store.write(reopen)
@@ -160,14 +174,14 @@ class Service:
         if decision.get("review") not in (None, review_id):
             raise DecisionError("`review` names another review than the address does", "leave it out")
 
-        def record(db: Connection) -> str:
+        def record(db: Connection) -> Run:
             run_id = reviews.get(db, review_id).run_id
             leave_to_workers(db, self.team._desk, run_id)
             self._check_assignee(reviews.get(db, review_id))  # read again under the lock, as it may have escalated
             decide(db, self.team._desk, run_id, decision | {"review": review_id}, self.caller.name, remote=True)
-            return run_id
+            return views.run(db, run_id)
 
-        return await self.team.aget(await self.store.write_durably(record))
+        return await self.store.write_durably(record)
 
     def _check_assignee(self, review: ReviewRecord) -> None:
         if not self.caller.may_decide(review.assignee):
@@ -182,3 +196,16 @@ class Service:
         self.caller.require()
         entries = await self.store.browse(audit.latest, limit + 1, before, action, run_id)
         return Page[AuditEntry](items=entries[:limit], next=str(entries[-2].id) if len(entries) > limit else None)
+
+
+def _difference(db: Connection, stored: RunRecord, new: RunRecord, definition: Definition) -> str | None:
+    """In what a request differs from the one that was first made under its key."""
+    if stored.flow != new.flow:
+        return "flow"
+    if digest(stored.input) != digest(new.input):
+        return "input"
+    if new.options.get("own_flow") and stored.definition != new.definition:
+        before = Definition.model_validate(runs.definition(db, stored.definition)).main
+        if any(before.steps[name].task != step.task for name, step in definition.main.steps.items()):
+            return "task"
+    return None

@@ -2,7 +2,6 @@
 
 import asyncio
 import contextvars
-import logging
 from collections.abc import Collection, Coroutine
 from contextlib import suppress
 from functools import partial
@@ -14,7 +13,7 @@ from deskwork.errors import DeskworkError, InputError, StorageError, nearest
 from deskwork.loop import in_thread
 from deskwork.queue import Queues
 from deskwork.runs.team import Team
-from deskwork.server.logs import current_run, log_event
+from deskwork.server.logs import current_run, log, log_event
 from deskwork.server.repeating import every
 from deskwork.state.signals import Halt
 from deskwork.store import admission, runs
@@ -22,7 +21,6 @@ from deskwork.store.admission import Job
 from deskwork.store.holds import Hold, new_hold
 from deskwork.store.tables import now
 
-log = logging.getLogger("deskwork")
 SWEEP_EVERY = 0.15
 RECONCILE_EVERY = 1.5
 ABANDONED_AFTER = 24 * 3600

@@ -1,11 +1,13 @@
 """Runs and open reviews, a page at a time. A cursor names the last item seen, so new items never shift a page."""
 
 import json
+import re
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Collection, Sequence
-from typing import Any, Generic, TypeVar
+from datetime import UTC, datetime
+from typing import Annotated, Any, Generic, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 from sqlalchemy import ColumnElement, Connection, Select, Text, exists, or_, select, tuple_, type_coerce
 
 from deskwork.errors import InputError
@@ -15,6 +17,19 @@ from deskwork.store.reviews import RECORD, ReviewRecord
 from deskwork.store.tables import Name, journal, reviews, runs, steps
 
 T = TypeVar("T")
+
+
+def _in_utc(given: Any) -> datetime:
+    # In an address, the + of a time zone arrives as a space unless it was escaped.
+    text = re.sub(r"(:[\d.]+) (\d\d:?\d\d)$", r"\1+\2", str(given))
+    try:
+        moment = datetime.fromisoformat(text)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        raise ValueError("write it as 2026-01-31 or 2026-01-31T08:00:00+08:00") from None
+
+
+Moment = Annotated[datetime, BeforeValidator(_in_utc)]
 
 
 class Page(BaseModel, Generic[T]):
@@ -32,8 +47,8 @@ class RunFilter(Paging):
     flow: str | None = None
     status: RunStatus | None = None
     started_by: str | None = None
-    since: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d(T[\d:.]+)?$", description="Started at or after, in UTC")
-    before: str | None = Field(None, pattern=r"^\d{4}-\d\d-\d\d(T[\d:.]+)?$", description="Started before, in UTC")
+    since: Moment | None = Field(None, description="Started at or after; in UTC unless it names a zone")
+    before: Moment | None = Field(None, description="Started before; in UTC unless it names a zone")
     search: str | None = Field(None, max_length=200, description="Text in its id, input, output, steps or calls")
 
 
@@ -62,22 +77,24 @@ def page_of_runs(db: Connection, wanted: RunFilter, allowed: Sequence[ColumnElem
         if value := getattr(wanted, name):
             query = query.where(runs.c[name] == value)
     if wanted.since:
-        query = query.where(runs.c.started_at >= wanted.since)
+        query = query.where(runs.c.started_at >= wanted.since.isoformat(timespec="microseconds"))
     if wanted.before:
-        query = query.where(runs.c.started_at < wanted.before)
+        query = query.where(runs.c.started_at < wanted.before.isoformat(timespec="microseconds"))
     for word in (wanted.search or "").split():
-        query = query.where(_mentions(word))
+        query = query.where(_mentions(db, word))
     rows, cursor = paged(db, query, wanted, runs.c.started_at, runs.c.id, newest_first=True)
     items = [RunSummary(run_id=row.id, about=brief(row.input), **row._mapping) for row in rows]
     return Page[RunSummary](items=items, next=cursor)
 
 
-def _mentions(word: str) -> ColumnElement[bool]:
+def _mentions(db: Connection, word: str) -> ColumnElement[bool]:
     # A scan, because a word index misses Chinese words and the parts of ids.
     as_stored = json.dumps(word, ensure_ascii=False)[1:-1]
 
     def holds(column: ColumnElement[Any]) -> ColumnElement[bool]:
-        return type_coerce(column, Text).icontains(as_stored, autoescape=True)
+        text = type_coerce(column, Text)
+        # SQLite's LIKE ignores case by itself, in half the time that lower() takes.
+        return (text.contains if db.dialect.name == "sqlite" else text.icontains)(as_stored, autoescape=True)
 
     return or_(
         *map(holds, (runs.c.id, runs.c.input, runs.c.output, runs.c.error)),

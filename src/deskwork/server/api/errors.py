@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from deskwork.errors import Conflict, DeskworkError, NotFound, StorageError
 from deskwork.server.access import Forbidden, Unauthorized
@@ -43,6 +44,7 @@ def explain_errors(app: FastAPI) -> None:
     app.exception_handler(DeskworkError)(_refused)
     app.exception_handler(RequestValidationError)(_malformed)
     app.exception_handler(HTTPException)(_other)
+    app.exception_handler(ClientDisconnect)(_cut_off)
 
 
 async def _refused(request: Request, error: DeskworkError) -> Response:
@@ -63,4 +65,14 @@ async def _malformed(request: Request, error: RequestValidationError) -> Respons
 
 
 async def _other(request: Request, error: HTTPException) -> Response:
+    # FastAPI gives one message for all that stops it from reading a body.
+    if isinstance(error.__cause__, UnicodeError):
+        return refusal(422, "the body is not UTF-8 text", "encode it as UTF-8, or write its characters as \\uXXXX")
+    if isinstance(error.__cause__, RecursionError | ValueError):
+        cause = "it is nested too deeply" if isinstance(error.__cause__, RecursionError) else "a number is too long"
+        return refusal(422, f"the body cannot be read: {cause}")
     return refusal(error.status_code, error.detail, None, error.headers)
+
+
+async def _cut_off(request: Request, error: ClientDisconnect) -> Response:
+    return refusal(400, "the body did not arrive whole")

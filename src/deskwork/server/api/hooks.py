@@ -8,6 +8,7 @@ from deskwork.errors import NotFound
 from deskwork.server.access import Unauthorized
 from deskwork.server.api.errors import REFUSALS
 from deskwork.server.api.gate import team_of
+from deskwork.server.outages import unless_database_is_away
 from deskwork.server.signing import signer
 from deskwork.server.triggers.starter import Starter
 
@@ -32,5 +33,5 @@ async def call_hook(name: str, request: Request) -> Accepted:
         fix = "send webhook-id, webhook-timestamp and webhook-signature, as in Standard Webhooks"
         raise Unauthorized(f"the signature is refused: {error}", fix) from None
     run_id = starter.run_id(request.headers["webhook-id"])
-    await starter.start(run_id, starter.parsed(body))
+    await unless_database_is_away(team._desk.store, starter.start(run_id, starter.parsed(body)))
     return Accepted(run_id=run_id)

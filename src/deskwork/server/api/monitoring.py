@@ -21,6 +21,7 @@ open_router = APIRouter(tags=["monitoring"], responses={503: REFUSALS[503]})
 HEALTH_TIMEOUT = 3
 
 
+@open_router.head("/healthz", include_in_schema=False)  # as many monitors ask
 @open_router.get("/healthz")
 async def health(request: Request) -> dict[str, str]:
     """200 while the database answers."""

@@ -1,12 +1,13 @@
 """The routes that list what can be run, and start runs."""
 
+import time
 from typing import Annotated, Any
 
-from fastapi import Header, Query, Response
+from fastapi import Header, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from deskwork.nodes.starting import MAX_SEED
-from deskwork.runs.submitting import Order
+from deskwork.runs.submitting import Order, settled
 from deskwork.server.api.gate import Calling, guarded_router
 from deskwork.server.service import Service
 from deskwork.spec.serving import MAX_PRIORITY
@@ -51,21 +52,29 @@ async def list_flows(service: Calling) -> Page[FlowSummary]:
 
 
 @router.post("/api/flows/{flow}/runs", status_code=202, responses=SETTLED)
-async def start_run(flow: str, body: NewRun, service: Calling, reply: Response, key: Key = None, wait: Wait = 0) -> Run:
-    return await _accepted(service, await service.submit(flow, body.input, body.order(service, key)), wait, reply)
+async def start_run(
+    flow: str, body: NewRun, service: Calling, request: Request, reply: Response, key: Key = None, wait: Wait = 0
+) -> Run:
+    run = await service.submit(flow, body.input, body.order(service, key))
+    return await _accepted(service, run, wait, request, reply)
 
 
 @router.post("/api/agents/{agent}/runs", status_code=202, responses=SETTLED)
 async def call_agent(
-    agent: str, body: NewTask, service: Calling, reply: Response, key: Key = None, wait: Wait = 0
+    agent: str, body: NewTask, service: Calling, request: Request, reply: Response, key: Key = None, wait: Wait = 0
 ) -> Run:
     """One agent as a service: a run of one step, whose output is the agent's."""
     run = await service.ask_agent(agent, plain(body.task), body.input, body.order(service, key))
-    return await _accepted(service, run, wait, reply)
+    return await _accepted(service, run, wait, request, reply)
 
 
-async def _accepted(service: Service, run: Run, wait: float, reply: Response) -> Run:
-    run = await service.settled(run, wait)
-    if wait and run.status not in ("queued", "running"):
-        reply.status_code = 200
+async def _accepted(service: Service, run: Run, wait: float, request: Request, reply: Response) -> Run:
+    """A server that is stopping ends the wait, so that the caller still gets the run's id."""
+    deadline = time.monotonic() + wait
+    while (left := deadline - time.monotonic()) > 0 and not request.app.state.is_stopping():
+        if await settled(service.store, run.run_id, min(left, 1)):
+            break
+    if wait:
+        run = await service.team.aget(run.run_id)
+        reply.status_code = 202 if run.status in ("queued", "running") else 200
     return run

@@ -26,7 +26,9 @@ async def do_chores(desk: Desk) -> None:
     if desk.settings.alerts:
         chores.append((5, "alerts", partial(check_alerts, desk.store, desk.settings.alerts)))
     try:
-        await asyncio.gather(*(every(*chore) for chore in chores))
+        async with asyncio.TaskGroup() as running:  # which, unlike gather, waits for each to wind up
+            for chore in chores:
+                running.create_task(every(*chore))
     finally:
         await courier.close()
         if spans:

@@ -1,5 +1,7 @@
 """What follows the end of a run: its tally, its callback, perhaps a spot check, and its spans."""
 
+import asyncio
+
 from sqlalchemy import Connection, select
 
 from deskwork.nodes.desk import Desk
@@ -16,6 +18,14 @@ _WAITING = select(tables.runs.c.id).where(tables.runs.c.to_wrap_up.is_(True)).li
 async def wrap_up(desk: Desk, spans: Spans | None) -> bool:
     if not await desk.store.read(lambda db: db.scalar(_WAITING)):
         return False
+    work = asyncio.create_task(_wrap_up_and_trace(desk, spans))
+    try:
+        return await asyncio.shield(work)
+    finally:
+        await asyncio.wait([work])  # no other process will send the spans of these runs, so a stop waits for them
+
+
+async def _wrap_up_and_trace(desk: Desk, spans: Spans | None) -> bool:
     names = await desk.store.write(_wrap_up_some, desk)
     if spans:
         for name in names:

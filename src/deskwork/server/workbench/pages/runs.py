@@ -28,14 +28,13 @@ class Wanted(BaseModel):
     started_by: str = ""
     first: Day = None
     last: Day = None
-    behind: int = Field(0, gt=-1440, lt=1440)
+    behind: int = Field(0, ge=-1440, le=1440)
     """Minutes by which the reader's clock is behind UTC."""
     cursor: str = ""
 
     def as_filter(self) -> RunFilter:
-        def start_of(day: date | None, later: int) -> str | None:
-            moment = day and datetime.combine(day, time()) + timedelta(days=later, minutes=self.behind)
-            return moment.isoformat() if moment else None
+        def start_of(day: date | None, later: int) -> datetime | None:
+            return datetime.combine(day, time()) + timedelta(days=later, minutes=self.behind) if day else None
 
         given = self.model_dump(include={*RunFilter.model_fields}, exclude_defaults=True)
         return RunFilter(**given, since=start_of(self.first, 0), before=start_of(self.last, 1))
