@@ -54,7 +54,7 @@ class Spelling:
             self.doubt = line, text_of(cell)
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     name: str
     marks: Spelling = field(default_factory=lambda: Spelling({".", ","}))
@@ -121,6 +121,10 @@ class Column:
     def _scaled(self, number: Number, mark: str) -> Decimal:
         fraction = number.unit == "%" and not _PERCENT_NAME.search(self.name)
         return number.readings[mark].scaleb(-2) if fraction else number.readings[mark]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words or self.booleans or self.marks.count or self.orders.count)
 
     @property
     def type(self) -> str:
@@ -205,6 +209,10 @@ def survey(columns: dict[int, Column], block: list[Row]) -> None:
     lines = [line for line, _ in block]
     for index, column in columns.items():
         column.see(lines, [cells[index] for _, cells in block])
+
+
+def named_or_filled(columns: dict[int, Column], grid: Grid) -> dict[int, Column]:
+    return {at: column for at, column in columns.items() if at not in grid.unnamed or not column.is_empty}
 
 
 def settle(columns: list[Column], grid: Grid, date_order: str | None, decimal: str | None) -> None:

@@ -66,6 +66,12 @@ class Grid:
         self.left_out = skipped.notes()
         yield from held
 
+    def whole_rows(self) -> Iterator[Row]:
+        for row in self.rows():
+            if len(row[1]) > len(self.names):
+                raise self.too_wide(row)
+            yield row
+
     def too_wide(self, row: Row) -> InputError:
         return InputError(
             f"this row has {len(row[1])} cells, and the header has {len(self.names)}",

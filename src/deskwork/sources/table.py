@@ -1,8 +1,9 @@
 """A table that has been read: typed columns over a file, queried through a DuckDB that can reach nothing else."""
 
 import math
+import re
 import threading
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, time
@@ -56,6 +57,19 @@ def literal(text: str | Path) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
+def has_wildcard(path: Path) -> bool:
+    """DuckDB would take such a name as a pattern for other files."""
+    return bool(re.search(r"[*?\[]", str(path)))
+
+
+def read_csv(path: Path, types: dict[str, str], separator: str, options: str) -> str:
+    columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in types.items())
+    return (
+        f"read_csv({literal(path)}, columns = {{{columns}}}, delim = {literal(separator)}, quote = '\"', escape = '\"',"
+        f" header = false, auto_detect = false, hive_partitioning = false, {options})"
+    )
+
+
 @contextmanager
 def connect(scans: Mapping[str, Scan], writing: Path | None = None) -> Iterator["DuckDBPyConnection"]:
     """A database in which each scan is a view, and no other file, extension or setting can be reached."""
@@ -91,9 +105,9 @@ def select(
             if [statement.type for statement in database.extract_statements(sql)] != [duckdb.StatementType.SELECT]:
                 raise InputError("a table can only be read", "write one SELECT statement")
             result = database.execute(sql, parameters)
-            names = _distinct([column[0] for column in result.description])
+            names = [column[0] for column in result.description]
             while rows := result.fetchmany(2000):
-                yield from (dict(zip(names, map(_plain, row), strict=True)) for row in rows)
+                yield from records(names, rows)
     except duckdb.InterruptException:
         raise InputError(f"the query was stopped after {seconds} s", "ask for less, or avoid joins") from None
     except duckdb.PermissionException:
@@ -115,17 +129,23 @@ def _limit(database: "DuckDBPyConnection", seconds: float | None) -> Iterator[No
         timer.cancel()
 
 
-def _distinct(names: list[str]) -> list[str]:
-    return [f"{name}_{at + 1}" if name in names[:at] else name for at, name in enumerate(names)]
+def records(names: list[str], rows: Iterable[Sequence[Any]]) -> Iterator[dict[str, Any]]:
+    """The rows of any database's result, as plain JSON."""
+    keys = [f"{name}_{at + 1}" if name in names[:at] else name for at, name in enumerate(names)]
+    return (dict(zip(keys, map(_plain, row), strict=True)) for row in rows)
 
 
 def _plain(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
+    if isinstance(value, Decimal | float) and not math.isfinite(value):
+        return None
     if isinstance(value, Decimal):
         return int(value) if value == int(value) else float(value)
     if isinstance(value, float):
-        return value if math.isfinite(value) else None
+        return value
+    if isinstance(value, bytes):
+        return f"[{len(value)} bytes]"
     if isinstance(value, dict):
         return {str(key): _plain(part) for key, part in value.items()}
     if isinstance(value, list | tuple):

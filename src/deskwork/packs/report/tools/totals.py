@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from deskwork import ToolContext, tool
 
 from .formula import parse_formula, quoted
+from .periods import Period
 from .scope import Scope
 
 TREND_PERIODS = 12
@@ -95,25 +96,19 @@ def aggregate(file: str, scope: Scope, context: ToolContext) -> Totals:
     periods = [scope.current]
     while len(periods) < 2 or (len(periods) < TREND_PERIODS and str(periods[0].start) > scope.first_day):
         periods.insert(0, periods[0].before())
-    keys = [f"key{at}" for at in range(len(scope.by))]
-    cells = "".join(f", {quoted(name)}::VARCHAR" for name in scope.by)
-    ungrouped = " AND ".join(f"NOT by_{key}" for key in keys) or "true"
-    groups = "".join(f", ({_groups_sql(key, scope)}) AS {key}" for key in keys)
-    [found] = scope.query(
-        file,
-        context,
-        f"""
-        WITH sums AS MATERIALIZED (
-            SELECT start, sum(amount) AS amount {"".join(f", {key}, grouping({key}) = 0 AS by_{key}" for key in keys)}
-            FROM (
-                SELECT date_trunc('{scope.current.kind}', {scope.day_sql})::DATE, {scope.amount_sql} {cells}
-                FROM data WHERE {scope.between(periods[0], scope.current)}
-            ) AS lines({", ".join(["start", "amount", *keys])})
-            GROUP BY GROUPING SETS ({", ".join(["(start)", *(f"(start, {key})" for key in keys)])})
-        )
-        SELECT (SELECT list([start::VARCHAR, amount::VARCHAR]) FROM sums WHERE {ungrouped}) AS trend {groups}
-        """,
-    )
+    start = f"date_trunc('{scope.current.kind}', {scope.day_sql})::DATE"
+
+    def sums_since(first: Period, key: str) -> str:
+        return f"""(
+            SELECT {start}, {key}::VARCHAR, sum({scope.amount_sql})
+            FROM data WHERE {scope.between(first, scope.current)} GROUP BY 1, 2
+        ) AS sums(start, key, amount)"""
+
+    keys = [f"by{at}" for at in range(len(scope.by))]
+    parts = [f"(SELECT list([start::VARCHAR, amount::VARCHAR]) FROM {sums_since(periods[0], 'NULL')}) AS trend"]
+    for name, key in zip(scope.by, keys, strict=True):
+        parts.append(f"({_groups_sql(sums_since(scope.previous, quoted(name)), scope)}) AS {key}")
+    [found] = scope.query(file, context, f"SELECT {', '.join(parts)}")
     sums = {start: Decimal(amount or 0) for start, amount in found["trend"]}
     trend = {period.code: sums.get(str(period.start)) for period in periods}
     current, previous = (trend[period.code] or Decimal(0) for period in (scope.current, scope.previous))
@@ -124,9 +119,9 @@ def aggregate(file: str, scope: Scope, context: ToolContext) -> Totals:
     return Totals(overall=Group(name=None, current=current, previous=previous), trend=trend, breakdowns=breakdowns)
 
 
-def _groups_sql(key: str, scope: Scope) -> str:
+def _groups_sql(sums: str, scope: Scope) -> str:
     """Spellings that differ only in case, width or spacing are one group, named as most of its value is."""
-    narrow = f"translate(nfc_normalize({key}), '{_FULL_WIDTH}', '{normalize('NFKC', _FULL_WIDTH)}')"
+    narrow = f"translate(nfc_normalize(key), '{_FULL_WIDTH}', '{normalize('NFKC', _FULL_WIDTH)}')"
     return rf"""
         SELECT list(
             {{'name': name, 'current': now::VARCHAR, 'previous': before::VARCHAR, 'among': among}}
@@ -135,10 +130,10 @@ def _groups_sql(key: str, scope: Scope) -> str:
         FROM (
             SELECT *, count(*) OVER () AS among
             FROM (
-                SELECT first({key} ORDER BY abs(amount) DESC, {key}) AS name,
+                SELECT first(key ORDER BY abs(amount) DESC, key) AS name,
                     coalesce(sum(amount) FILTER (start = DATE '{scope.current.start}'), 0) AS now,
                     coalesce(sum(amount) FILTER (start = DATE '{scope.previous.start}'), 0) AS before
-                FROM sums WHERE by_{key} AND start >= DATE '{scope.previous.start}'
+                FROM {sums}
                 GROUP BY lower(regexp_replace({narrow}, '[\s\pZ]+', ' ', 'g'))
             )
             QUALIFY among <= {MAX_GROUPS}

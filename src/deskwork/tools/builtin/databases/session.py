@@ -3,12 +3,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, time
-from decimal import Decimal
 from typing import Any, ClassVar
 
 from deskwork.errors import ToolError
-from deskwork.sources.table import quoted
+from deskwork.sources.table import quoted, records
 from deskwork.spec.services import Database
 
 MAX_RESULT_CHARACTERS = 5_000_000
@@ -51,37 +49,19 @@ class Session(ABC):
 
     def _records(self, names: list[str], rows: Iterable[Sequence[Any]]) -> list[dict[str, Any]]:
         """A result over a limit is refused and not cut, because a total of some of the rows would look right."""
-        keys = [f"{name}_{at + 1}" if name in names[:at] else name for at, name in enumerate(names)]
-        records: list[dict[str, Any]] = []
+        found: list[dict[str, Any]] = []
         size = 0
-        for row in rows:
-            records.append(dict(zip(keys, map(_plain, row), strict=True)))
-            size += len(str(records[-1]))
-            if len(records) > self.settings.max_rows:
+        for record in records(names, rows):
+            found.append(record)
+            size += len(str(record))
+            if len(found) > self.settings.max_rows:
                 cause = f"the query gives more than {self.settings.max_rows} rows"
                 raise ToolError(cause, "use GROUP BY, WHERE or LIMIT, or raise the database's `max_rows`")
             if size > MAX_RESULT_CHARACTERS:
                 raise ToolError(f"the result is larger than {MAX_RESULT_CHARACTERS // 10**6} MB", "select less")
-        return records
+        return found
 
 
 def too_slow(settings: Database) -> ToolError:
     cause = f"the statement was stopped after {settings.timeout:g} s"
     return ToolError(cause, "ask for less, or raise the database's `timeout`")
-
-
-def _plain(value: Any) -> Any:
-    match value:
-        case None | str() | int() | float() | dict():
-            return value
-        case Decimal() if not value.is_finite():
-            return None
-        case Decimal():
-            return int(value) if value == int(value) else float(value)
-        case list() | tuple():
-            return [_plain(part) for part in value]
-        case bytes():
-            return f"[{len(value)} bytes]"
-        case date() | time():
-            return value.isoformat()
-    return str(value)
