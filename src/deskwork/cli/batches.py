@@ -69,14 +69,11 @@ def batch(
 
 
 async def _follow(work: "Batch", rows: Iterator[Any], total: int, export: "Export | None") -> Counter[str]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from deskwork.cli.live import progress_bar
 
     counts: Counter[str] = Counter()
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, disable=not console.is_terminal, transient=True) as progress:
-        bar = progress.add_task("rows", total=total)
+    with progress_bar() as progress:
+        bar, console = progress.add_task("rows", total=total), progress.console
         async with aclosing(work.runs(rows)) as runs:
             async for run in runs:
                 counts[run.status] += 1

@@ -87,12 +87,9 @@ def _write(found: "Evaluation", target: Path) -> None:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[int, int], None]]:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
+    from deskwork.cli.live import progress_bar
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, disable=not console.is_terminal, transient=True) as progress:
+    with progress_bar() as progress:
         bar = progress.add_task("runs", total=None)
         yield lambda done, due: progress.update(bar, completed=done, total=due)
 

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.live import Live
@@ -14,6 +14,9 @@ from rich.text import Text
 
 from deskwork.cli import describe
 from deskwork.cli.app import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 Event = dict[str, Any]
 _LOOKS = {
@@ -112,6 +115,14 @@ class View:
         return [Text(printable(text), look, no_wrap=True, overflow="ellipsis") for text, look in cells] + [
             Text(printable(self._state(step))[:200], style)
         ]
+
+
+def progress_bar() -> "Progress":
+    """For many runs. It shows only in a terminal."""
+    from rich.progress import MofNCompleteColumn, Progress
+
+    console, columns = Console(stderr=True), (*Progress.get_default_columns(), MofNCompleteColumn())
+    return Progress(*columns, console=console, disable=not console.is_terminal, transient=True)
 
 
 @contextmanager

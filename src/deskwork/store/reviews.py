@@ -60,16 +60,14 @@ def review_id(run_id: str, key: str) -> str:
 def ask(
     db: Connection, run_id: str, step: str, question: Question, assignee: str | None, deadline: Deadline | None = None
 ) -> None:
-    """Opens the review, unless it is already there."""
+    """Opens the review, unless it is open or decided. One that was closed starts afresh, with its whole deadline."""
     key = question["key"]
     record = ReviewRecord(review_id(run_id, key), run_id, key, step, assignee, question, "open", None, now(), None)
     if deadline:
         record.due_at, record.escalates_to = now(deadline.seconds), deadline.escalates_to
     closed = reviews.update().where(reviews.c.id == record.id, reviews.c.status == "closed")
-    if (
-        insert_new(db, reviews, record.row() | {"to_announce": True})
-        or db.execute(closed.values(status="open", due_at=record.due_at, to_announce=True)).rowcount
-    ):
+    row = record.row() | {"to_announce": True}
+    if insert_new(db, reviews, row) or db.execute(closed.values(row)).rowcount:
         events.add(db, run_id, record.as_event("open"))
 
 

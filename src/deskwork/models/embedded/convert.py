@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from deskwork.errors import DeskworkError
+from deskwork.models.embedded.weights import describe_layers, floats, save, tensors
 
-STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4", "I64": "<i8"}
 ROWS_AT_ONCE = 64  # keeps the quantizer's temporary arrays in the processor's cache
 
 
@@ -63,10 +63,7 @@ class Checkpoint:
                 writer.add_tensor(name, data, raw_dtype=kind)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-        writer.close()
+        save(writer)
 
     def _converted(self, name: str, tensor: NDArray[Any]) -> tuple[NDArray[Any], Quantization]:
         if tensor.ndim == 1:
@@ -81,13 +78,8 @@ class Checkpoint:
 
     def _describe_network(self, writer: gguf.GGUFWriter) -> None:
         config = self._config
-        writer.add_name(self._repository)
+        describe_layers(writer, self._repository, config)
         writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
-        writer.add_context_length(config["max_position_embeddings"])
-        writer.add_embedding_length(config["hidden_size"])
-        writer.add_feed_forward_length(config["intermediate_size"])
-        writer.add_block_count(config["num_hidden_layers"])
-        writer.add_head_count(config["num_attention_heads"])
         writer.add_head_count_kv(config["num_key_value_heads"])
         writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
         writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])
@@ -118,22 +110,3 @@ class Checkpoint:
             f"model {self._repository} cannot be converted: {reason}, and only the SmolLM2 family is converted here",
             "download a GGUF build of it and set `local` to that .gguf file",
         )
-
-
-def tensors(file: Path) -> dict[str, NDArray[Any]]:
-    """Maps a safetensors file into memory. Its own library cannot give bfloat16 to NumPy."""
-    raw = np.asarray(np.memmap(file, mode="r"))
-    data_start = 8 + int(raw[:8].view("<u8")[0])
-    header = json.loads(raw[8:data_start].tobytes())
-    header.pop("__metadata__", None)
-    data = raw[data_start:]
-    return {
-        name: data[slice(*entry["data_offsets"])].view(STORED_AS[entry["dtype"]]).reshape(entry["shape"])
-        for name, entry in header.items()
-    }
-
-
-def floats(tensor: NDArray[Any]) -> NDArray[np.float32]:
-    if tensor.dtype == np.uint16:  # bfloat16 is the upper half of a float32
-        return (tensor.astype(np.uint32) << 16).view(np.float32)
-    return tensor.astype(np.float32)

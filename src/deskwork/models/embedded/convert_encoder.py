@@ -9,7 +9,7 @@ import gguf
 from gguf import GGMLQuantizationType as Quantization
 
 from deskwork.errors import DeskworkError
-from deskwork.models.embedded.convert import floats, tensors
+from deskwork.models.embedded.weights import describe_layers, floats, save, tensors
 
 
 class Encoder:
@@ -37,19 +37,11 @@ class Encoder:
                 whole = tensor.ndim == 1 or name.startswith(("position_embd", "token_types"))
                 kind = Quantization.F32 if whole else Quantization.Q8_0
                 writer.add_tensor(name, gguf.quantize(floats(tensor), kind), raw_dtype=kind)
-        writer.write_header_to_file()
-        writer.write_kv_data_to_file()
-        writer.write_tensors_to_file()
-        writer.close()
+        save(writer)
 
     def _describe_network(self, writer: gguf.GGUFWriter) -> None:
         config = self._config
-        writer.add_name(self._repository)
-        writer.add_context_length(config["max_position_embeddings"])
-        writer.add_embedding_length(config["hidden_size"])
-        writer.add_feed_forward_length(config["intermediate_size"])
-        writer.add_block_count(config["num_hidden_layers"])
-        writer.add_head_count(config["num_attention_heads"])
+        describe_layers(writer, self._repository, config)
         writer.add_layer_norm_eps(config["layer_norm_eps"])
         writer.add_causal_attention(False)
         writer.add_pooling_type(gguf.PoolingType.MEAN)
