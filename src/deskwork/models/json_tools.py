@@ -26,7 +26,7 @@ def without_native_tools(request: Request) -> Request:
     parts = [output, *(tool["parameters"] for tool in request["tools"])]
     shared = {name: schema for part in parts for name, schema in part.get("$defs", {}).items()}
     described = f"{system['content']}\n\n{render('json_tools', tools=request['tools'], answer=answer)}"
-    turns = groupby(_as_text_turns(conversation), key=lambda turn: turn["role"])
+    turns = groupby(_as_text_turns(conversation, as_prose=request["schema"] is None), key=lambda turn: turn["role"])
     return request | {
         "messages": [
             Message(role="system", content=described),
@@ -48,11 +48,11 @@ def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def _as_text_turns(conversation: list[Message]) -> Iterator[Message]:
+def _as_text_turns(conversation: list[Message], *, as_prose: bool) -> Iterator[Message]:
     calls: dict[str, ToolCall] = {}
     for turn in conversation:
         if turn["role"] == "tool":
-            told = render("json_tool_result", call=calls[turn["call_id"]], result=turn["content"])
+            told = render("json_tool_result", call=calls[turn["call_id"]], result=turn["content"], as_prose=as_prose)
             yield Message(role="user", content=told)
         elif turn["role"] != "assistant":
             yield turn

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
 LOCAL_OUTPUT_LIMIT = 1024
+_NO_LOOPS = {"dry_multiplier": 0.8, "dry_allowed_length": 16, "dry_penalty_last_n": 64}
+"""A small model can repeat a phrase until its output limit. This spares what is as short as a figure or a name."""
 _LIMIT_NAMES = ("max_tokens", "max_completion_tokens", "max_output_tokens", "num_predict")
 
 
@@ -136,7 +138,9 @@ class Model:
                 named = [name for name in _LIMIT_NAMES if body.get(name)] or [self.dialect.limit_parameter]
                 body |= dict.fromkeys(named, limit)
                 client = client.model_copy(update={"max_tokens": None}) if client.max_tokens else client
-            body |= {"cache_prompt": False} if self.settings.local else {}  # or the same seed gives other text
+            body = (
+                _NO_LOOPS | body | {"cache_prompt": False} if self.settings.local else body
+            )  # or a seed's text varies
             fields = {name: value for name, value in body.items() if value is not None}
             reply: AIMessage = await client.ainvoke(messages, extra_body=fields)
             return reply

@@ -12,6 +12,7 @@ from deskwork.sources import is_table
 from deskwork.spec.agent import Agent
 from deskwork.spec.documents import read_yaml
 from deskwork.spec.flow import Flow
+from deskwork.spec.settings import EMBEDDED_MODEL
 from deskwork.state.run import Run
 from deskwork.store.runs import Options
 
@@ -26,13 +27,24 @@ async def run_goal(
     tables = [str(path) for path in sources if is_table(path)]
     documents = [str(path) for path in sources if not is_table(path)]
     agents = [Agent(**keys | ({} if tables else {"tools": []})) for keys in _AGENTS]
-    definition = team._define(_flow(goal, bool(tables), bool(documents)), agents)
+    definition = team._define(_flow(goal, bool(tables), bool(documents), _check(team, bool(tables))), agents)
     given = {"goal": goal, "tables": tables, "documents": documents}
     run = await start(team._desk, definition, given, seed, run_id, Options(own_flow=True))
     return await team._runner.advance(run, on_event)
 
 
-def _flow(goal: str, tables: bool, documents: bool) -> Flow:
+def _check(team: Team, tables: bool) -> dict[str, Any]:
+    """With no source there is nothing to hold a figure against, so each one goes to a person."""
+    model = team._desk.models.models.get("default")
+    if not model or model.settings.local != EMBEDDED_MODEL:
+        return {"facts": True, "critic": "critic"}
+    # As a critic, the embedded model sends right answers back. So an answer has to give code something to check.
+    has_no_figure = "text | select('in', '0123456789') | list == []"
+    rule = {"fail_if": has_no_figure, "problem": "Answer in a full sentence, with the figure that shows it."}
+    return {"facts": True, "rules": [rule] if tables else []}
+
+
+def _flow(goal: str, tables: bool, documents: bool, check: dict[str, Any]) -> Flow:
     steps: dict[str, Any] = {}
     if tables:
         steps["tables"] = {
@@ -50,7 +62,6 @@ def _flow(goal: str, tables: bool, documents: bool) -> Flow:
         "plan": ["analyst", "writer"],
         "input": {name: f"${{{{ steps.{name} }}}}" for name in steps} or None,
         "bind": {"files": "${{ input.tables }}"} if tables else {},
-        # With no source there is nothing to hold a figure against, so each one goes to a person.
-        "check": {"facts": True, "critic": "critic"},
+        "check": check,
     }
     return Flow(name="goal", goal=goal, steps=steps | {"work": work}, output="${{ steps.work }}")
