@@ -4,11 +4,9 @@ Run: python -m benchmarks.api [STORED]
 With DESKWORK_DATABASE_URL set to an empty database, it measures that.
 """
 
-import json
 import os
 import random
 import statistics
-import subprocess
 import sys
 import time
 from collections import defaultdict
@@ -18,35 +16,36 @@ from tempfile import TemporaryDirectory
 import httpx
 
 from benchmarks.filling import MESSAGE, fill
+from benchmarks.serving import TOKEN, served
 
 QUEUED = 1000
 ROUNDS = 40
-TOKEN = "for-the-benchmark"
 TICKET = {"amount": 20, "message": MESSAGE}
 
 
 def measure(api: httpx.Client, stored: int) -> dict[str, list[float]]:
     chance, times = random.Random(1), defaultdict(list)
 
-    def timed(name: str, method: str, path: str, **options) -> dict:
+    def timed(name: str, method: str, path: str, **options) -> httpx.Response:
         began = time.perf_counter()
         reply = api.request(method, path, **options).raise_for_status()
         times[name].append((time.perf_counter() - began) * 1000)
-        return reply.json()
+        return reply
 
     for number in range(ROUNDS):
         timed("start a run", "POST", "/api/flows/ticket/runs", json={"input": TICKET})
         timed("get a run", "GET", f"/api/runs/run-{chance.randrange(stored - 2):07}")
-        cursor = timed("list runs", "GET", "/api/runs")["next"]
+        cursor = timed("list runs", "GET", "/api/runs").json()["next"]
         timed("the next page", "GET", "/api/runs", params={"cursor": cursor})
         status = chance.choice(["succeeded", "queued", "failed", "needs_human_review"])
         timed("list by status", "GET", "/api/runs", params={"status": status, "flow": "ticket"})
-        reviews = timed("list reviews", "GET", "/api/reviews")["items"]
+        reviews = timed("list reviews", "GET", "/api/reviews").json()["items"]
         timed("decide", "POST", f"/api/reviews/{reviews[0]['id']}", json={"type": "approve"})
         timed("search, common word", "GET", "/api/runs", params={"search": "水壶"})
+        timed("stats of 7 days", "GET", "/api/stats")
+        timed("metrics", "GET", "/metrics")
         if number % 20 == 0:
             timed("search, absent word", "GET", "/api/runs", params={"search": "冰箱"})
-            timed("stats of 7 days", "GET", "/api/stats")
     return times
 
 
@@ -55,17 +54,11 @@ def main(stored: int) -> None:
         team = fill(Path(name), stored)
         # Twice as many, because the worker takes runs while the clock is running.
         first, *_ = [team.submit("ticket", TICKET).run_id for _ in range(2 * QUEUED)]
-        command = [sys.executable, "-m", "deskwork", "-C", name, "serve", "--port", "0", "--json"]
-        env = os.environ | {"DESKWORK_TOKEN": TOKEN}
-        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-            try:
-                url = json.loads(server.stdout.readline())["url"]
-                team.wait(first, timeout=120)
-                api = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120)
-                times = measure(api, stored)
-                queued = api.get("/api/stats").json()["total"]["queued"]
-            finally:
-                server.terminate()
+        with served(Path(name)) as url:
+            team.wait(first, timeout=120)
+            api = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {TOKEN}"}, timeout=120)
+            times = measure(api, stored)
+            queued = api.get("/api/stats").json()["total"]["queued"]
     print(f"{stored:,} stored, {queued:,} still queued, load average {os.getloadavg()[0]:.1f}\n{'ms':22}median    p95")
     for route, samples in times.items():
         slow = statistics.quantiles(samples, n=20, method="inclusive")[-1]

@@ -4,12 +4,9 @@ Run: python -m benchmarks.workbench [STORED] [--pictures FOLDER]
 """
 
 import argparse
-import json
 import os
 import shutil
 import statistics
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,9 +15,9 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.filling import fill
+from benchmarks.serving import TOKEN, served
 from deskwork import Flow
 
-TOKEN = "for-the-benchmark"
 STEPS = 1000
 PAGES = {
     "inbox": ("/", 20),
@@ -38,20 +35,13 @@ TIMES = "(([entry]) => [entry.responseEnd, entry.loadEventStart])(performance.ge
 @contextmanager
 def signed_in(folder: Path, token: str = TOKEN, **options) -> Iterator[Page]:
     """A page in Chromium, on a server of its own."""
-    command = [sys.executable, "-m", "deskwork", "-C", str(folder), "serve", "--port", "0", "--json"]
-    env = os.environ | {"DESKWORK_TOKEN": TOKEN}
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            url = json.loads(server.stdout.readline())["url"]
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(base_url=url, locale="en-GB", **options)
-                page.set_default_timeout(120_000)
-                page.goto(f"/sign-in#{token}")
-                page.wait_for_url("/")
-                yield page
-        finally:
-            server.terminate()
+    with served(folder) as url, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(base_url=url, locale="en-GB", **options)
+        page.set_default_timeout(120_000)
+        page.goto(f"/sign-in#{token}")
+        page.wait_for_url("/")
+        yield page
 
 
 def long_flow() -> Flow:

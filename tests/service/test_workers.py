@@ -1,4 +1,5 @@
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from textwrap import dedent
@@ -121,8 +122,10 @@ def test_dead_and_frozen_workers_lose_their_runs_and_a_healthy_slow_one_does_not
         eventually(lambda name=name: name in lines(tmp_path / "arrivals"))
     workers["dead"].kill()
     workers["frozen"].signal(signal.SIGSTOP)
+    struck_at = time.monotonic()
     processes.work(tmp_path)
     eventually(lambda: len(lines(tmp_path / "arrivals")) == 5)
+    print(f"both runs were going again after {time.monotonic() - struck_at:.1f} s")
     workers["frozen"].signal(signal.SIGCONT)
     (tmp_path / "open").touch()
     assert {team.wait(run.run_id, timeout=60).status for run in runs.values()} == {"succeeded"}

@@ -5,6 +5,12 @@ from playwright.sync_api import expect, sync_playwright
 from workbench.office import Office
 
 PATIENCE = 60_000
+# Chromium would spend half of its time on drawing an address bar. This list takes the place of Playwright's own.
+UNWANTED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PaintHolding,HttpsUpgrades,MediaRouter,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,OptimizationHints,NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch"
+)
+FLAGS = ["--disable-gpu", f"--disable-features={UNWANTED}"]
 expect.set_options(timeout=PATIENCE)
 
 
@@ -28,7 +34,7 @@ def windows(served):
     """Two people's browsers. A new one for each test would cost more than most tests do."""
     program = shutil.which("chromium") or pytest.fail("These tests need `chromium` on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=program, args=FLAGS)
         pages = [browser.new_page(base_url=served.url, locale="en-GB", reduced_motion="reduce") for _ in range(2)]
         for page in pages:
             page.set_default_timeout(PATIENCE)

@@ -40,7 +40,8 @@ def test_every_page_is_accessible_and_fits_a_phone(office, visit):
     serious = []
 
     def examine(page):
-        found = Axe().run(page).response["violations"]
+        page.evaluate(Axe().axe_script)
+        found = page.evaluate("axe.run({resultTypes: ['violations']}).then((results) => results.violations)")
         faults = [fault for fault in found if fault["impact"] in ("serious", "critical")]
         serious.extend((page.url, fault["id"], node["html"]) for fault in faults for node in fault["nodes"])
 

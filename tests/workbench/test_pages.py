@@ -66,7 +66,7 @@ def test_each_sentence_that_is_retold_is_one_that_the_engine_writes():
         for english, ours in Words(language).sentences.items():
             texts, blanks, *_ = zip(*Formatter().parse(english), strict=True)
             assert {part[1] for part in Formatter().parse(ours)} <= {*blanks, None}, english
-            phrases = [phrase.strip() for text in texts for phrase in re.split(r"['():.]", text)]
+            phrases = [phrase.strip() for text in texts for phrase in re.split(r"['():./]", text)]
             assert [phrase for phrase in phrases if phrase not in source] == [], english
 
 
@@ -81,7 +81,13 @@ def test_why_a_run_stopped_is_said_in_chinese_and_a_tools_own_words_are_kept(off
     assert "步骤 stock 失败：the warehouse is closed" in read(f"/runs/{office.run('stock')['run_id']}")
     sheet = {"file": ("a.csv", "customer,amount,day\nLin,1,01/02/2024\n")}
     told = admin.post("/start/order/batch", files=sheet, headers={"Accept-Language": "zh"}).json()
-    assert ("年、月、日的顺序" in told["cause"], told["fix"]) == (True, "请在“文件读取方式”中选择日期顺序。")
+    assert ("年、月、日的顺序" in told["cause"], "请在表单的选项中指定日期顺序" in told["fix"]) == (True, True)
+    form = {
+        "key": KEY,
+        "value": json.dumps({"kind": "object", "children": [{"kind": "file", "key": "file", "upload": "a"}]}),
+    }
+    empty = started(office, admin.post("/start/report", data=form, files={"a": ("空.csv", "")}))
+    assert "步骤 load 失败：空.csv：文件是空的" in read(f"/runs/{empty['run_id']}")
 
 
 def test_the_inbox_puts_deadlines_first_then_priority_then_age_and_spot_checks_last(office, admin):

@@ -14,6 +14,7 @@ from deskwork.store.backends import STALLED_TRANSACTION, Postgres
 from deskwork.store.database import Store
 
 POLL = 0.2
+_log = logging.getLogger("dbos")
 _MIDDLE_RANK = 2**29
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
@@ -32,8 +33,7 @@ class Queues:
     def open(self, names: Collection[str]) -> None:
         """If it fails, it can be called again."""
         DBOS(config=_config(self._store))
-        logger = logging.getLogger("dbos")
-        logger.handlers, logger.propagate = [], True
+        _log.handlers, _log.propagate, _log.disabled = [], True, False
         self._job = DBOS.workflow(name="advance")(lambda run_id, queue: self._hand_over(run_id, queue))  # noqa: PLW0108
         if self._chosen:
             DBOS.listen_queues(list(self._chosen))
@@ -74,6 +74,7 @@ class Queues:
 
     def close(self) -> None:
         self.names = set()
+        _log.disabled = True  # it calls it an error to drop a job that it has just picked up, which is then replaced
         DBOS.destroy(destroy_registry=True)
 
 

@@ -12,8 +12,8 @@ from deskwork.server.api.gate import BodyLimit
 from deskwork.server.workbench import add_workbench
 
 
-def create_app(team: Team, is_stopping: Callable[[], bool] = lambda: False) -> FastAPI:
-    """`is_stopping` tells streams of events to end."""
+def create_app(team: Team, is_stopping: Callable[[], bool]) -> FastAPI:
+    """`is_stopping` ends streams of events, and waits for runs."""
     # FastAPI's own pages of docs load scripts from the internet.
     app = FastAPI(title="deskwork", version=version("deskwork"), docs_url=None, redoc_url=None)
     app.state.team, app.state.is_stopping = team, is_stopping

@@ -62,6 +62,7 @@ Reply with one JSON value.: 请只回复一个 JSON 值。
 "this row has {n} cells, and the header has {m}": "这一行有 {n} 格，而表头只有 {m} 格"
 
 # A file
+"uploads/{file}: {cause}": "{file}：{cause}"
 the file is empty: 文件是空的
 give it a header and at least one row: 请填写表头和至少一行数据。
 this kind of file is not a table: 这种文件不是表格
@@ -76,5 +77,5 @@ leave `sheet` out: 请把“工作表”留空。
 "{cell} in column {column} could be {ways}": "无法判断 {column} 列的 {cell} 中年、月、日的顺序"
 "{cell} in column {column} could {doubt}": "无法判断 {column} 列的 {cell} {doubt}"
 have a decimal mark or a thousands separator: 中是小数点还是千位分隔符
-'set `decimal` to "." or ",", or write the numbers without thousands separators': 请在“文件读取方式”中选择数字格式。
-"set `date_order` to {ways}, or write the dates as 2024-01-31": 请在“文件读取方式”中选择日期顺序。
+'set `decimal` to "." or ",", or write the numbers without thousands separators': 请在表单的选项中指定小数点，或去掉千位分隔符。
+"set `date_order` to {ways}, or write the dates as 2024-01-31": 请在表单的选项中指定日期顺序，或把日期写成 2024-01-31。

@@ -35,7 +35,9 @@ class Outputs:
             return {key: self.shortened(part) for key, part in value.items()}
         if isinstance(value, list):
             return [self.shortened(part) for part in value]
-        return reduce(str.removeprefix, self.places, value) if isinstance(value, str) else value
+        return (
+            reduce(lambda text, place: text.replace(place, ""), self.places, value) if isinstance(value, str) else value
+        )
 
 
 async def _folder(service: Service, run_id: str) -> Path:
