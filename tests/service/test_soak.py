@@ -85,7 +85,7 @@ def decide(server, ledger, havoc, decided):
 def test_no_run_is_lost_or_stuck_and_no_write_is_repeated(tmp_path, processes, endpoint, monkeypatch):
     endpoint.answer = lambda body: time.sleep(0.05) or "Noted."
     office(tmp_path, endpoint, {"flows/soak.yaml": FLOW, "tools/slow.py": TOOL})
-    with closing(Postgres()) as database:
+    with closing(Postgres("fsync=off")) as database:
         monkeypatch.setenv("DESKWORK_DATABASE_URL", database.new_database())
         server = processes.serve(tmp_path, "--no-worker")
         havoc = Havoc(database, lambda: processes.work(tmp_path, "--concurrency", 5))

@@ -135,7 +135,7 @@ def test_dead_and_frozen_workers_lose_their_runs_and_a_healthy_slow_one_does_not
 
 
 def test_while_the_database_restarts_a_request_is_refused_and_a_start_waits(tmp_path, processes, monkeypatch):
-    with closing(Postgres()) as database:
+    with closing(Postgres("fsync=off")) as database:
         monkeypatch.setenv("DESKWORK_DATABASE_URL", url := database.new_database())
         team = Team.load(office(tmp_path))
         server = processes.serve(tmp_path).ready()
