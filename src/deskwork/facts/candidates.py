@@ -8,11 +8,12 @@ from itertools import combinations
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.comparisons import FEW, Comparison, comparisons, margins
+from deskwork.facts.contents import is_id
 from deskwork.facts.fact import Fact
 from deskwork.facts.lexicon import MOVEMENTS
+from deskwork.facts.measures import Measure
 from deskwork.facts.relative import lags, window
 from deskwork.facts.scope import Group, Scope
-from deskwork.facts.tables import Measure, is_id
 
 _MOST_CELLS = 1500
 

@@ -5,10 +5,11 @@ from itertools import combinations, permutations
 from typing import NamedTuple
 
 from deskwork.facts.lexicon import PLANS, PROFITS
+from deskwork.facts.measures import Measure
 from deskwork.facts.periods import Period
 from deskwork.facts.relative import is_lagged
 from deskwork.facts.scope import Group, Scope
-from deskwork.facts.tables import Measure, Table
+from deskwork.facts.tables import Table
 
 FEW = 12
 """Up to this many rows or measures are combined in every way."""

@@ -8,13 +8,14 @@ from deskwork.facts.axes import Names, Periods
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
 from deskwork.facts.fact import Fact
+from deskwork.facts.measures import Measure
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment, Period, rewritten_period
 from deskwork.facts.result import Verdict
 from deskwork.facts.roles import DIRECTION
 from deskwork.facts.scope import Group, Scope
 from deskwork.facts.spotting import noun_after
-from deskwork.facts.tables import Measure, Table
+from deskwork.facts.tables import Table
 from deskwork.facts.words import terms
 
 _SUPERLATIVE = re.compile(

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import Any
 
+from deskwork.facts.cells import is_blank, read_cell
 from deskwork.facts.layout import TABLE_RULE
-from deskwork.facts.tables import is_blank, read_cell
 from deskwork.facts.units import scale_in
 
 Grid = Sequence[Sequence[Any]]

@@ -6,8 +6,9 @@ from operator import or_
 
 from deskwork.facts.context import Claim, Words
 from deskwork.facts.lexicon import GENERIC, ORDINALS, PLANS, either
+from deskwork.facts.measures import Measure
 from deskwork.facts.numbers import Number
-from deskwork.facts.tables import Measure, Table
+from deskwork.facts.tables import Table
 from deskwork.facts.words import abbreviates, is_han, stem, stems, terms
 
 _GENERIC = stems(GENERIC)

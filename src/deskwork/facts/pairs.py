@@ -6,9 +6,9 @@ from itertools import groupby, pairwise, takewhile
 
 from deskwork.facts import arithmetic
 from deskwork.facts.fact import Fact
+from deskwork.facts.measures import Measure
 from deskwork.facts.numbers import Number
 from deskwork.facts.scope import Scope
-from deskwork.facts.tables import Measure
 
 _SMALL_TABLE, _NARROW_ROW = 60, 8
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from deskwork.facts.cells import read_cell
 from deskwork.facts.grids import Columns, Grid
-from deskwork.facts.tables import read_cell
 from deskwork.state.plain import plain
 
 Record = Mapping[str, Any]
