@@ -7,7 +7,7 @@ from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
-from deskwork.facts.corrections import correction, is_wrong_way, objection, wrong_way
+from deskwork.facts.corrections import correction, is_wrong_way, objection, wrong_unit, wrong_way
 from deskwork.facts.counts import conditional_counts, counts, of_conditions
 from deskwork.facts.extremes import not_extreme
 from deskwork.facts.fact import Fact, chance, distance
@@ -23,7 +23,6 @@ from deskwork.facts.scope import Scope
 
 # A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
 _CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.08, 0.05
-_MINUTES = frozenset({"minute", "min", "分钟"})
 _CERTAIN = float("inf")
 # How far, as a natural logarithm, a figure may be from one of several facts and still be taken as meant for it.
 _FAR, _NEAR, _VERY_NEAR, _SLIP = 5, 1.2, 0.4, 0.05
@@ -57,19 +56,21 @@ class Amount:
         return Verdict("unsupported", "not in the source, and does not follow from it")
 
     def in_other_unit(self) -> "tuple[Amount, Verdict] | None":
-        """ "Rose 5 points" as percentage points, or "2.5 hours" as minutes, if it passes so."""
-        claim, number, unit = self.claim, self.number, frozenset[str]()
-        if number.kind != "plain" or any(table.columns.is_counted for table in self.tables):
-            return None
-        if claim.role.is_change and claim.context.own.say("point"):
-            number = replace(number, kind="points")
-        elif "".join(claim.context.noun).startswith(("hour", "小时", "个小时")):
-            number, unit = replace(number, value=number.value * 60, step=number.step * 60), _MINUTES
+        """ "Rose 5 points" may pass as percentage points, and "19 hours" may be the source's 19 minutes."""
+        claim, number = self.claim, self.number
+        is_counted = any(table.columns.is_counted for table in self.tables)
+        if number.kind == "plain" and claim.role.is_change and claim.context.own.say("point") and not is_counted:
+            other = replace(number, kind="points")
+        elif number.gauge:
+            other = replace(number, gauge=None)
         else:
             return None
-        amount = Amount(replace(claim, figure=number), number, self.prose, self.known)
+        amount = Amount(replace(claim, figure=other), other, self.prose, self.known)
         verdict = amount.verdict()
-        return (amount, verdict) if amount.basis and (not unit or amount.basis.is_labelled(*unit)) else None
+        if amount.basis and not number.gauge:
+            return amount, verdict
+        refusal = amount.basis and wrong_unit(claim.text, number, amount.basis)
+        return (self, refusal) if refusal else None
 
     @property
     def is_of_a_table(self) -> bool:

@@ -17,7 +17,7 @@ class Pair(NamedTuple):
 
 
 def _like(model: Fact, value: float, name: str, formula: str, operands: Sequence[Fact]) -> Fact:
-    return Fact(value, name, model.unit, model.currency, model.scales, formula, tuple(operands))
+    return Fact(value, name, model.unit, model.currency, model.scales, formula, tuple(operands), gauge=model.gauge)
 
 
 def difference(pair: Pair) -> Fact:

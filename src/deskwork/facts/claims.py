@@ -44,7 +44,7 @@ _DAYS = re.compile(
     r"|throughout the week)"
 )
 _DAY_LIST = re.compile(rf"(?i)\b(?:from )?{_DAY}(?:,? ?(?:and|to|[-–,]) ?{_DAY})+")
-_MAY_HOLD_FIGURE = re.compile(rf"\d|[{HAN}]|(?i:{either(CARDINALS)}|dozen|hundred|thousand|illion)")
+_MAY_HOLD_FIGURE = re.compile(rf"\d|[{HAN}]|(?i:{either(CARDINALS)}|dozen|hundred|thousand|illion|doubl|tripl|halv|noon|midnight)")
 _REMEMBERED = 6
 
 
@@ -138,6 +138,8 @@ class _Reader:
             limit = clusters[place + 1][0].start if place + 1 < len(clusters) else len(self.text)
             before = self.text[max(head, start - 300) : start]
             role = role_of(before, self.text[end:], role, is_headed_change=self.labels.say("change"))
+            if isinstance(cluster[0], Number) and cluster[0].is_multiple:
+                role = Role(is_change=True)
             tail = self._tail(end, limit)
             if role.is_change and outer.subjects:  # "142 employees, five more than in May"
                 outer = replace(outer, subjects=(outer.subjects[0] | counted, *outer.subjects[1:]))

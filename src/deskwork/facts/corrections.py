@@ -24,6 +24,9 @@ def correction(claim: Claim, number: Number, fact: Fact, currencies: Sequence[st
     value = fact.nearest(number)
     written = number.in_currency(right) if (right := _other_currency(number, fact, currencies)) else number
     size = written.rewritten(abs(number.value if fact.fits(number) and not number.hedge else value))
+    if number.is_multiple:
+        advice = f"Write that it {_verb(value)} by {size}" if fact.is_movement else f"Remove {claim.text}"
+        return Verdict("contradicted", f"a change of {size}: {fact.evidence}", f"{'-' if value < 0 else '+'}{size}", advice)
     if is_wrong_way(claim, number, fact):
         signed = f"{'-' if value < 0 else '+'}{size}"
         advice = None if number.signed else f"Write that it {_verb(value)} by {size}"
@@ -39,6 +42,14 @@ def wrong_way(written: str, move: Fact) -> Verdict:
     """The level is right, and only the word before it is wrong."""
     advice = f"Write that it {_verb(move.value)} to {written}"
     return Verdict("contradicted", f"{_movement(move.value)}: {move.evidence}", written, advice)
+
+
+def wrong_unit(written: str, number: Number, fact: Fact) -> Verdict | None:
+    """The digits are right, and the unit after them is wrong."""
+    if not (fact.gauge and fact.readings(number)):
+        return None
+    right, unit = number.rewritten(abs(fact.nearest(number))), fact.gauge.name
+    return Verdict("contradicted", f"in {unit}: {fact.evidence}", right, f"Write {written} {unit}")
 
 
 def is_wrong_way(claim: Claim, number: Number, fact: Fact) -> bool:

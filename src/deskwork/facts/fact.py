@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from deskwork.facts.gauges import Gauge
 from deskwork.facts.numbers import Number
 from deskwork.facts.words import stem, terms
 
@@ -28,6 +29,7 @@ class Fact(NamedTuple):
     """Its sign says whether something rose or fell."""
     is_quoted: bool = False
     """Its place is a quotation, which shows the value."""
+    gauge: Gauge | None = None
 
     @property
     def evidence(self) -> str:
@@ -52,6 +54,12 @@ class Fact(NamedTuple):
             return [] if number.currency or number.scale > 1 else [value]
         if self.unit == "count" and number.currency:
             return []
+        if self.gauge and (number.gauge or number.currency):
+            if not number.gauge or self.gauge.dimension != number.gauge.dimension:
+                return []
+            value *= self.gauge.size / number.gauge.size
+        if number.gauge and self.currency and not number.currency:
+            return []
         if number.scale < 1:  # in cents, as the source may be too
             return [value, value * number.scale]
         # A table "in thousands" may be quoted in full or as it stands.
@@ -63,7 +71,7 @@ class Fact(NamedTuple):
     def as_written(self, number: Number) -> "Fact":
         """This fact as the text gave it, ready to be an operand of the next figure."""
         unit: Unit = "amount" if number.kind == "plain" else "percent"
-        return Fact(abs(number.value), self.place, unit, number.currency, is_quoted=self.is_quoted)
+        return Fact(abs(number.value), self.place, unit, number.currency, is_quoted=self.is_quoted, gauge=number.gauge)
 
     def is_labelled(self, *words: str) -> bool:
         return not _terms_of(self.place).isdisjoint(map(stem, words))

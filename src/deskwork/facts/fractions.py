@@ -1,4 +1,4 @@
-"""Fractions in words, such as "two thirds of", "one in five" and 三分之一, which are rough percentages."""
+"""Fractions and multiples in words, such as "two thirds of", 三分之一 and "doubled", which are rough percentages."""
 
 import re
 from collections.abc import Iterator
@@ -23,6 +23,13 @@ _FRACTIONS = [
 _OF_A_WHOLE = re.compile(r"(?i) (?:of (?!\d{4}\b|fiscal|FY|an? |the (?:year|game|month|season)|growth|decline)|the )")
 _OF_A_SCALE = re.compile(r"(?i) (?:of )?(?=a (?:m|b|tr)illion)")
 _AS_A_SPAN = re.compile(r"(?i)\b(?:first|second|last|latter|past|next|the|these|other|all|in|and a|each|one)[- ]$")
+_TIMES = {
+    0.5: r"halv(?:ed|ing)|half as(?= m[au])|减半|腰斩",
+    2: r"doubl(?:ed|ing)(?! (?:down|up|as)\b)|(?:twice|double)(?= (?:the|that|its|last) )|twice(?= as )|翻了?[一1]?[倍番]",
+    3: r"tripl(?:ed|ing)|trebled",
+    4: r"quadrupled|翻了?两番",
+}
+_MULTIPLES = {times: re.compile(rf"(?i)(?<![a-z-])(?:{words})(?![a-z])") for times, words in _TIMES.items()}
 
 
 class Fraction(NamedTuple):
@@ -45,6 +52,10 @@ def fractions(text: str) -> Iterator[Fraction]:
             # "A quarter" and "a third" are also a time and a place in a row, unless they are of something.
             elif pattern is not _FRACTIONS[0] or _OF_A_WHOLE.match(text, match.end()) or _is_change(match, before):
                 yield Fraction(*match.span(), top / bottom)
+
+
+def multiples(text: str) -> Iterator[tuple[int, int, float]]:
+    return ((*match.span(), times) for times, pattern in _MULTIPLES.items() for match in pattern.finditer(text))
 
 
 def _is_change(match: re.Match[str], before: str) -> bool:

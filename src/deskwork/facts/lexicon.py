@@ -128,6 +128,8 @@ SYNONYMS = _meanings(
         "excluding": "exclude except without 除去 除了 剔除 不含 不算",
         "stock": "库存",
         "pay": "paid payment 付款 支付",
+        "use": "usage consumption consumed 消耗",
+        "rated": "rating ratings",
         "win": "won",
         "loss": "lost losses",
         "percent": "pct percentage % 百分比",

@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from deskwork.facts.fractions import Fraction, fractions
+from deskwork.facts.fractions import Fraction, fractions, multiples
+from deskwork.facts.gauges import Gauge, gauge_after
 from deskwork.facts.lexicon import (
     CARDINALS,
     CURRENCIES,
@@ -38,6 +39,9 @@ class Number:
     signed: bool = False
     spelled: bool = False
     is_fraction: bool = False
+    is_multiple: bool = False
+    """A word such as "doubled", which stands for a change of +100%."""
+    gauge: Gauge | None = None
     prefix: str = ""
     digits: str = ""
     suffix: str = ""
@@ -188,7 +192,14 @@ def numbers(text: str) -> list[Number]:
     found = [_read(match, usual) for match in _NUMBER.finditer(text) if _stands_alone(match)]
     for fraction in fractions(text):
         found = _with_fraction(found, fraction, text)
-    return list(_with_range_units(found, text))
+    found += [_multiple(text, *each) for each in multiples(text)]
+    return list(_with_range_units(sorted(found, key=lambda number: number.start), text))
+
+
+def _multiple(text: str, start: int, end: int, times: float) -> Number:
+    """It may be an eighth out."""
+    change = Number(start, end, (times - 1) * 100, times * 25, kind="percent", signed=True, spelled=True, suffix="%")
+    return replace(change, hedge=_hedge(text, start, end), is_multiple=True)
 
 
 def _with_fraction(found: list[Number], fraction: Fraction, text: str) -> list[Number]:
@@ -248,6 +259,7 @@ def _read(match: re.Match[str], usual_mark: str) -> Number:
         digits=digits,
         suffix=re.sub("[余多]", "", match["suffix"]),
         decimal_mark=mark,
+        gauge=gauge_after(match.string, match.end()) if _kind(match) == "plain" else None,
     )
 
 
@@ -268,7 +280,7 @@ def _with_range_units(found: list[Number], text: str) -> Iterator[Number]:
         joined = _RANGE.fullmatch(text, low.end, high.start)
         if joined and not low.suffix and not low.may_be_year and 0 <= low.value < high.value / high.scale:
             value, step = low.value * high.scale, low.step * high.scale
-            yield replace(low, value=value, step=step, scale=high.scale, kind=high.kind)
+            yield replace(low, value=value, step=step, scale=high.scale, kind=high.kind, gauge=high.gauge)
         else:
             yield low
     yield from found[-1:]

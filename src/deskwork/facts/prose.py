@@ -91,7 +91,8 @@ class Saying:
         is_movement = role.is_change and bool(role.direction or number.signed)
         value = number.value * (role.direction if is_movement and not number.signed else 1)
         place = f"{self.place}: {quoted}" if self.place else quoted
-        return Fact(value, place, self.unit_of_fact, number.currency, is_movement=is_movement, is_quoted=True)
+        fact = Fact(value, place, self.unit_of_fact, number.currency, gauge=number.gauge)
+        return fact._replace(is_movement=is_movement, is_quoted=True)
 
     def likeness(self, other: "Saying") -> int:
         return 2 * len(self.words & other.words) + len(self.sentence & other.sentence)
@@ -152,7 +153,11 @@ class Passages:
         low, high = self.ours.number.bounds
         start = bisect_left(self.sayings, low, key=lambda saying: abs(saying.number.value))
         end = bisect_right(self.sayings, high, key=lambda saying: abs(saying.number.value))
-        return sorted(filter(self._is_same_kind, self.sayings[start:end]), key=lambda each: -self.ours.likeness(each))
+        found = self.sayings[start:end]
+        if (number := self.ours.number).gauge:
+            found = [each for each in found if not each.number.gauge]
+            found += [each for each in self.sayings if each.number.gauge and each.fact.fits(number)]
+        return sorted(filter(self._is_same_kind, found), key=lambda each: -self.ours.likeness(each))
 
     def _is_same_kind(self, theirs: Saying) -> bool:
         ours, partner = self.ours, self.ours.claim.partner
@@ -164,6 +169,8 @@ class Passages:
         others = [theirs.claim.partner.value] if theirs.claim.partner else others
         if partner and partner.value not in others:
             return False
+        if ours.number.gauge and theirs.number.gauge:
+            return True
         # A small whole number turns up anywhere, so in Chinese its measure word has to agree.
         if ours.number.is_small and ours.unit in HAN_UNITS and not theirs.claim.sentence.text.isascii():
             return (

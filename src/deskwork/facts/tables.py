@@ -9,6 +9,7 @@ from typing import Any
 from deskwork.facts.axes import Names, Periods, positions_of
 from deskwork.facts.contents import LONGEST_LABEL, MANY_LABELS, Contents
 from deskwork.facts.fact import Fact
+from deskwork.facts.gauges import gauge_in
 from deskwork.facts.lexicon import RATES
 from deskwork.facts.measures import Measure
 from deskwork.facts.periods import split_period
@@ -122,7 +123,8 @@ class Table(Contents):
         is_movement = measure.says("change", "yoy", "mom", "同比", "环比")
         # Accounts sign a row of changes by its effect on cash or profit, so a rise may stand below zero.
         is_movement |= self.size <= MANY_LABELS and _row_says(name, _CHANGE) and not self.is_statement
-        return Fact(value, self.place(name, measure.name), unit, currency, scales, is_movement=is_movement)
+        gauge = None if currency else gauge_in(measure.name)
+        return Fact(value, self.place(name, measure.name), unit, currency, scales, is_movement=is_movement, gauge=gauge)
 
     @cached_property
     def _has_rates(self) -> bool:

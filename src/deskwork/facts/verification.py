@@ -66,6 +66,8 @@ def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterato
             verdict = amount.verdict()
             if figure.is_fraction and verdict.status == "unsupported" and not amount.is_of_a_table:
                 continue  # "half of the lid was cracked" is a manner of speaking
+            if figure.is_multiple and verdict.status == "unsupported":
+                continue  # so is "we doubled our efforts"
             if not amount.basis and (converted := amount.in_other_unit()):
                 amount, verdict = converted
             known.extend([amount.basis.as_written(figure)] if amount.basis else [])

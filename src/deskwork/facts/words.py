@@ -10,7 +10,10 @@ _TOKEN = re.compile(
     rf"[{HAN}]+|\d+|%|[YMQW]o[YMQW]|[A-Z]{{1,3}}&[A-Z](?![a-z])|[A-Z]{{2,}}s?(?![a-z])|[^\W\d_{HAN}][^\W\d_A-Z{HAN}]*"
 )
 _ARTICLE = re.compile(r"^\W*A (?=[a-z])")
-_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed)$|(?<=\w\w[^sui])s$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed)$|(?<=^us)(?:ing|ed)$|(?<=\w\w[^sui])s$")
+_LOST_E = re.compile("[^aeiou][aeiou][^aeiouwxy]|[aeiou]s")
+_DOUBLED = re.compile(r"(?<=\w\w)([bgmnprt])\1$")
+_DERIVED = re.compile(r"(?<=\w{4})(?:e|ment)$|(?<=\w{6})y$")
 _SHORT_PROFIT = re.compile("(?<=[毛净])利(?!润)")
 _IS_HAN = re.compile(f"[{HAN}]")
 # Chinese text often holds full-width digits and signs. Each maps to one character, so places are kept.
@@ -48,9 +51,11 @@ def stem(word: str) -> str:
     word = word.casefold()
     if number := ORDINALS.get(word) or CARDINALS.get(word):
         return str(number)
-    short = word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else _ENDING.sub("", word)
+    short = word[:-3] + "y" if word.endswith(("ies", "ied")) and len(word) > 4 else _ENDING.sub("", word)
+    if len(word) - len(short) > 1:  # as in "hired" and "shipping"
+        short = f"{short}e" if _LOST_E.fullmatch(short) else _DOUBLED.sub(r"\1", short)
     short = SYNONYMS.get(word) or SYNONYMS.get(short) or short
-    return short.removesuffix("e") if len(short) > 4 else short
+    return _DERIVED.sub("", short)
 
 
 def stems(words: frozenset[str]) -> frozenset[str]:
