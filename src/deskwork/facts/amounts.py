@@ -8,11 +8,11 @@ from deskwork.facts.arithmetic import Pair
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
 from deskwork.facts.corrections import correction, is_wrong_way, objection, wrong_unit, wrong_way
-from deskwork.facts.counts import conditional_counts, counts, of_conditions
+from deskwork.facts.counts import conditional_counts, counts, listed, of_conditions
 from deskwork.facts.extremes import not_extreme
 from deskwork.facts.fact import Fact, chance, distance
-from deskwork.facts.guesses import guesses, worked_out
-from deskwork.facts.inferences import inferences
+from deskwork.facts.guesses import guesses
+from deskwork.facts.inferences import inferences, moves_over_time
 from deskwork.facts.lexicon import MONEY, MOVEMENTS
 from deskwork.facts.numbers import Number
 from deskwork.facts.pairs import paired, right_half
@@ -20,9 +20,12 @@ from deskwork.facts.prose import Prose
 from deskwork.facts.result import Verdict
 from deskwork.facts.roles import DIRECTION
 from deskwork.facts.scope import Scope
+from deskwork.facts.spans import spans
+from deskwork.facts.workings import workings
 
 # A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
 _CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.08, 0.05
+_CHANCE_OF_WORKINGS = 0.08
 _CERTAIN = float("inf")
 # How far, as a natural logarithm, a figure may be from one of several facts and still be taken as meant for it.
 _FAR, _NEAR, _VERY_NEAR, _SLIP = 5, 1.2, 0.4, 0.05
@@ -34,7 +37,7 @@ class Amount:
         self.claim, self.number, self.prose, self.known = claim, number, prose, known
         self.passages = prose.about(claim, number)
         scopes = [Scope(table, claim, number) for table in prose.source.tables]
-        tables = [Candidates(scope) for scope in sorted(scopes, key=lambda scope: -scope.strength)]
+        tables = self._every_table = [Candidates(each) for each in sorted(scopes, key=lambda each: -each.strength)]
         self.tables = [table for table in tables if not any(_outranks(other, table) for other in tables)]
         self.basis: Fact | None = None
         """After `verdict`, the fact that the number passed on."""
@@ -79,7 +82,8 @@ class Amount:
     @property
     def is_measured(self) -> bool:
         """The noun after the figure is a measure of a row that the sentence names."""
-        return any(each.columns.is_counted and (each.scope.is_tied or each.table.size == 1) for each in self.tables)
+        tables = (each for each in self.tables if each.scope.is_tied or each.table.size == 1)
+        return any(each.columns.is_counted and not each.columns.named[0].counts_rows for each in tables if each.columns.named)
 
     def _fitting(self) -> Iterator[Fact]:
         """The facts that the number fits, the most direct first."""
@@ -100,10 +104,42 @@ class Amount:
                 yield from self._fits(facts, _CHANCE_OF_UNNAMED)
         for facts in inferences(self.passages):
             yield from self._fits(facts, _CHANCE_OF_PROSE)
-        is_named = self.passages.rival or any(table.meant and table.scope.matched for table in self.tables)
-        if not is_named and not self.number.is_small:
-            records = [fact for table in self.tables if table.table.size == 1 for fact in table.levels()][:4]
-            yield from self._fits(worked_out([*self.known, *records]), _CHANCE_OF_NAMED)
+        yield from self._spoken_of()
+        if not (self.number.is_multiple or self.number.is_fraction):
+            yield from self._worked_out()
+
+    def _spoken_of(self) -> Iterator[Fact]:
+        """Lengths of time and of lists."""
+        number = self.number
+        if number.gauge and number.gauge.dimension == "time":
+            for facts in spans(self.claim, self.tables, self.prose):
+                yield from self._fits(facts, _CHANCE_OF_NAMED)
+        elif number.spelled and number.is_small and not self.is_measured:
+            yield from self._fits(list(listed(self.claim)), _CERTAIN)
+
+    def _worked_out(self) -> Iterator[Fact]:
+        tried: list[Fact] = []
+        is_named = self._is_plainly_named()
+        for facts in () if self._may_be_misplaced() else workings(self._every_table, self.passages, self.known, is_named):
+            tried += facts
+            if any(fact.fits(self.number) for fact in facts):
+                yield from self._fits(tried, _CHANCE_OF_WORKINGS / (4 if is_named else 1))
+                return
+
+    def _is_plainly_named(self) -> bool:
+        """The words point to a value of the source, and say nothing of working on it."""
+        if self.claim.role.is_change:
+            return any(fact.is_movement for table in self.tables for fact in table.meant)
+        is_named = self.passages.is_pinned and not self.claim.context.own.say("total")
+        is_named |= any(table.meant and table.columns.named for table in self.tables)
+        return is_named and not self.claim.is_worked_out
+
+    def _may_be_misplaced(self) -> bool:
+        """An exact figure that stands elsewhere in the source is likelier to come from there than from arithmetic."""
+        number = self.number
+        small = (table.table for table in self.tables if table.table.size <= 200)
+        cells = (cell for table in small for cell in table.cells(table.rows, table.measures) if cell.fits(number))
+        return number.step < abs(number.value) / 100 and bool(self.passages.fitting or next(cells, None))
 
     def _fits(self, facts: list[Fact], tolerated: float) -> list[Fact]:
         number = self.number
@@ -111,8 +147,11 @@ class Amount:
         tolerated /= 3 if number.is_small and self.claim.context.noun else 1
         # A fall cannot bear out a rise, so it adds nothing to the chance.
         possible = (fact for fact in facts if not is_wrong_way(self.claim, number, fact))
-        if found and tolerated != _CERTAIN and chance(number, possible) > tolerated:
-            return []
+        if found and tolerated != _CERTAIN:
+            # "About 566" is as good evidence as 566, if that is what the fact rounds to.
+            plain = replace(number, hedge="")
+            if chance(plain if any(fact.fits(plain) for fact in found) else number, possible) > tolerated:
+                return []
         return sorted(found, key=lambda fact: distance(fact.nearest(number), number.value))
 
     def _direct(self, table: Candidates) -> Iterator[Fact]:
@@ -150,11 +189,12 @@ class Amount:
         ):
             return facts
         is_wide, is_count = len(table.table.measures) > 8, not table.scope.may_be_measure and number.is_small
-        return [fact for fact in facts if not (is_wide and fact.formula) and not (is_count and fact.value % 1)]
+        is_open = is_wide or (is_count and not table.scope.is_tied and not table.own.say("total"))
+        return [fact for fact in facts if not (is_open and fact.formula) and not (is_count and fact.value % 1)]
 
     def _quoted(self) -> Iterator[Fact]:
         """Where a table has the very thing that is named, a passage has to be about it too."""
-        is_tabled = any(table.scope.strength == 3 and table.meant for table in self.tables)
+        is_tabled = any(table.is_pinned for table in self.tables)
         for saying in self.passages.supporting:
             if not is_tabled or self.passages.ours.likeness(saying) or not saying.words:
                 yield saying.fact
@@ -210,6 +250,8 @@ class Amount:
         for table in self.tables:
             if not table.meant or not (table.scope.strength or table.table.size == 1):
                 continue
+            if self.claim.is_worked_out and not table.columns.named and not table.role.is_change:
+                continue
             best = min(table.meant, key=lambda fact: distance(fact.nearest(number), number.value))
             gap = distance(best.nearest(number), number.value)
             rivals = len({round(fact.value, 6) for fact in table.meant})
@@ -217,18 +259,24 @@ class Amount:
                 break
             if number.currency and not (best.currency or best.is_labelled(*MONEY)) and gap > _FAR:
                 break
-            if (
-                number.is_fraction and best.unit == "plain"
-            ):  # "half left" is not to be mended to "26% left", for 26 people
-                break
             is_firm = table.scope.is_firm or (table.role.is_change and table.table.size == 1)
+            if number.is_multiple and table.columns.named and best.is_movement:
+                return table.meant[0]
             if is_firm and (rivals == 1 or (rivals <= 4 and gap < _NEAR)):
                 # Changes are all of a size, so the nearest is no likelier than the latest, of the first measure.
                 return table.meant[0] if table.role.is_change and gap > _SLIP else best
             if table.scope.may_be_measure and rivals <= 2 and gap < _VERY_NEAR and not self.passages.rival:
                 return best
+        if number.is_multiple and len(moves := moves_over_time(self.passages)) == 1:
+            return moves[0]
         rival = self.passages.rival
-        return rival.fact if rival and rival.fact.readings(number) else None
+        if not (rival and rival.fact.readings(number)):
+            return None
+        # What the text may have worked out is not to be mended to one of its operands.
+        is_total = self.claim.context.own.say("total") and not rival.claim.context.own.say("total")
+        is_worked_out = is_total or (self.claim.is_worked_out and not rival.claim.is_worked_out)
+        is_far = distance(rival.fact.nearest(number), number.value) > _NEAR * 2 and not self.passages.is_pinned
+        return None if (is_worked_out or is_far) and not self.passages.fitting else rival.fact
 
     def _is_sized_like_cell(self, table: Candidates) -> bool:
         sizes = [abs(reading) for fact in table.cells() for reading in fact.readings(self.number)]
@@ -239,5 +287,9 @@ def _outranks(one: Candidates, other: Candidates) -> bool:
     """ "East sold 12" is not answered by a total when another table has a row for East."""
     if one.scope.is_strict and other.scope.matched < one.scope.matched:
         return bool(one.meant)
+    if one.is_pinned and one.table.size == 1 and not (other.scope.strength or other.columns.mentioned):
+        return not all(measure.is_vague for measure in other.table.measures)
+    if other.table.measures and all(measure.is_plan for measure in other.table.measures):
+        return bool(one.columns.named and one.meant) and not one.columns.may_be_planned and one is not other
     has_noun = other.columns.is_counted or any(measure.is_vague for measure in other.table.measures)
     return one.columns.is_counted and one.scope.is_tied and not has_noun and other.table.size > 1 and bool(one.meant)

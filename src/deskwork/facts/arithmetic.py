@@ -51,6 +51,15 @@ def changes(pairs: Iterable[Pair], number: Number) -> Iterator[Fact]:
             yield from () if pair.is_ordered else growth(Pair(pair.old, pair.new))
 
 
+def is_in_terms_of(result: Fact, number: Number) -> bool:
+    """Passages show their currency, so what is worked out from them is money only if they are."""
+    is_told = all(operand.is_quoted for operand in result.operands) and result.formula != "{} ÷ {}"
+    has_money = any(operand.currency for operand in result.operands)
+    if number.kind != "plain" or not all(operand.is_quoted for operand in result.operands):
+        return True
+    return has_money if number.currency else not (is_told and has_money and (number.is_small or number.gauge))
+
+
 def share(part: Fact, whole: Fact) -> Iterator[Fact]:
     if whole.value:
         yield Fact(part.value / whole.value * 100, "share", "percent", formula="{} ÷ {}", operands=(part, whole))

@@ -20,6 +20,7 @@ _OPTIONAL = stems(
 )
 _RELATIVE = stems(frozenset({"previous", "last", "current"}))
 _LENGTHS = stems(frozenset({"day", "week", "month", "quarter", "year", "period"}))
+_HAN_TALLY = re.compile(r"(?<=[\u4e00-\u9fff]{2})(?<![订销售户工])(?:[单件人次笔台][数量]|(?<![单件人次笔台数销])[数量])$")
 _ASIDE = re.compile(r"[(（][^)）]*[)）]|(?<=[a-z]) \d$")
 
 
@@ -97,24 +98,19 @@ class Names(Axis[str]):
 
     def mentions(self, said: frozenset[str]) -> list[Mention]:
         """The labels that share words with a text, the best first, without those that a better one explains."""
-        said = said.union(*(self._in_full(term) for term in said if "&" in term)).intersection(self.by_term)
+        said = said.intersection(self.by_term)
         if said not in self._mentions:
             found = []
             for label in dict.fromkeys(label for term in sorted(said) for label in self.by_term[term]):
                 every, needed = self._labels[label]
                 matched = every & said
                 if needed <= said or not all(term.isdigit() for term in matched):
-                    found.append(Mention(label, matched, self._weight(needed & said) / self._weight(needed)))
+                    covered = self._weight(needed & said) + self._weight(_bridges(needed, matched))
+                    found.append(Mention(label, matched, covered / self._weight(needed)))
             found.sort(key=lambda mention: (-round(mention.coverage * self._weight(mention.matched), 9), mention.label))
             sure = [mention for mention in found[:50] if self._is_sure(mention)]
             self._mentions[said] = [mention for mention in found[:50] if not any(_explains(s, mention) for s in sure)]
         return self._mentions[said]
-
-    def _in_full(self, short: str) -> list[str]:
-        """The terms of the labels that R&D stands for."""
-        initials = short.replace("&", "")
-        spelled = (terms(label) for label in self.nameable[:200] if re.search(r" (?:and|&) ", label))
-        return [term for words in spelled if "".join(word[0] for word in words).startswith(initials) for term in words]
 
     def _is_sure(self, mention: Mention) -> bool:
         if self.is_large:
@@ -136,6 +132,11 @@ class Names(Axis[str]):
             # One character, such as the 部 of 销售部, names nothing.
             if self._is_sure(mention) or not all(is_han(term) and len(term) == 1 for term in mention.matched)
         ]
+
+    def singled_out(self, words: Words) -> list[str]:
+        """The one label that the words say half of, as "shipping" does of shipping_fee, if they touch no other."""
+        found = self.mentions(words.terms)
+        return [found[0].label] if len(found) == 1 and found[0].coverage >= 0.4 and not self.is_large else []
 
     def is_spelled_out(self, words: Words) -> bool:
         return any(mention.coverage > 0.99 for mention in self.mentions(words.terms))
@@ -176,11 +177,18 @@ class Names(Axis[str]):
 
 @lru_cache(maxsize=20_000)  # nested records repeat their parents' names
 def _terms_of(label: str) -> tuple[frozenset[str], frozenset[str]]:
+    label = _HAN_TALLY.sub("", label)
     every = frozenset(terms(split_period(label)[0] if len(label) > 14 else label) or terms(label))
     if every & _RELATIVE and every - _RELATIVE - _LENGTHS:  # "this week" does not name backlog_last_week
         every -= _LENGTHS
     plain = _ASIDE.sub(" ", label)
     return every, every if plain == label else every.intersection(terms(plain)) or every
+
+
+def _bridges(needed: frozenset[str], matched: frozenset[str]) -> frozenset[str]:
+    """Pairs of characters that only span two words, as 核通 does in 考核通过, when both words are said."""
+    characters = set("".join(matched))
+    return frozenset(term for term in needed - matched if is_han(term) and characters.issuperset(term))
 
 
 def _take_turn(keys: list[Key], claim: Claim) -> list[Key]:

@@ -3,17 +3,18 @@
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.comparisons import FEW, Comparison, comparisons, margins
 from deskwork.facts.contents import is_id
 from deskwork.facts.fact import Fact
-from deskwork.facts.lexicon import MOVEMENTS
+from deskwork.facts.lexicon import MOVEMENTS, PLANS
 from deskwork.facts.measures import Measure
 from deskwork.facts.relative import lags, window
 from deskwork.facts.scope import Group, Scope
+from deskwork.facts.words import stem
 
 _MOST_CELLS = 1500
 
@@ -67,6 +68,11 @@ class Candidates:
         """The plainest reading of the words, which is what a wrong figure is corrected to."""
         return [fact for fact in self._meant() if fact.readings(self.number)]
 
+    @property
+    def is_pinned(self) -> bool:
+        """The words name both a measure and a record."""
+        return bool(self.columns.named and (self.scope.is_tied or self.table.size == 1) and self.meant)
+
     def _meant(self) -> list[Fact]:
         if self.role.is_change:
             return self.stated_changes() or self.changes()
@@ -85,11 +91,25 @@ class Candidates:
             return levels if any(fact.is_labelled("average") for fact in levels) else self.means()
         if self.is_percent and self.sentence.say("share", "account", "percent", "represent"):
             return [fact for fact in levels if fact.unit in ("percent", "rate")] or self.shares()
+        if self.is_percent and self.own.say("rate", "率"):
+            return [fact for fact in levels if fact.unit in ("percent", "rate")] or self._named_rates(groups)
         return levels
+
+    def _named_rates(self, groups: list[Group]) -> list[Fact]:
+        return [fact for group in groups for measure in self.columns.named for fact in self._rates(group, measure)]
+
+    def _rates(self, group: Group, measure: Measure) -> list[Fact]:
+        """A measure as a part of each larger one of the same rows, as no-shows are of bookings."""
+        alike = [each for each in self.table.measures[:FEW] if each.period == measure.period and not each.is_past]
+        wholes = self.values([group], [each for each in alike if each.unit != "rate"])
+        part = self.value(group, measure)
+        wholes = [whole for whole in wholes if part and whole.gauge == part.gauge]
+        return [rate for whole in wholes if part and whole.value > part.value > 0 for rate in arithmetic.share(part, whole)]
 
     def _meant_measures(self) -> list[Measure]:
         dated = [measure for measure in self.columns.dated if self._suits(measure)]
-        measures = [measure for measure in dated if measure in self.columns.named] or dated
+        unnamed = [measure for measure in dated if not self.is_percent or measure.has_percentages or measure.is_vague]
+        measures = [measure for measure in dated if measure in self.columns.named] or unnamed
         if not (self.role.is_baseline or self.own.say("previous", "last", "outset")):
             return [measure for measure in measures if not measure.is_past] or measures
         return measures if self.own.periods else [measure for measure in dated if measure.is_past] or measures
@@ -120,7 +140,7 @@ class Candidates:
     def follows(self) -> Iterator[list[Fact]]:
         """The arithmetic that the words call for."""
         own, sentence, number = self.own, self.sentence, self.number
-        is_part = self.is_percent and not (self.role.is_change and self.role.direction)
+        is_part = self.is_percent and not (self.role.is_change and (self.role.direction or number.signed))
         if self.role.is_change or number.signed or sentence.say(*MOVEMENTS, "more", "less", "ahead", "shortfall"):
             yield self.stated_changes() + self.changes()
         elif own.say("add", "loss"):  # "added 12 customers"
@@ -132,13 +152,17 @@ class Candidates:
         if is_part:
             yield self.shares()
         if is_part or own.say("ratio", "times", "x", "倍", "per", "average", "each"):
-            yield list(arithmetic.quotients(self.pairs, as_percent=self.is_percent))
-        if sentence.say("average") or own.say("per", "each"):
+            # One month is given as a percentage of another only in so many words.
+            is_set_against = sentence.say(*PLANS, "previous", "last") or sentence.compared or len(sentence.periods) > 1
+            pairs = [pair for pair in self.pairs if is_set_against or not (self.is_percent and pair.is_ordered)]
+            yield list(arithmetic.quotients(pairs, as_percent=self.is_percent))
+        is_averaged = self.columns.named and not any(measure.adds_up for measure in self.columns.named)
+        if is_averaged or sentence.say("average") or own.say("per", "each"):
             yield self.means()
         if not self.role.is_change and (
             sentence.say("total") or not number.is_small or window(self.scope.claim.sentence.text)
         ):
-            yield [arithmetic.total(series) for series in self._series() if len(series) > 1]
+            yield [arithmetic.total(series) for series in self._alike_series()]
         if own.say("highest", "lowest", "median", "range"):
             yield list(self._extremes())
 
@@ -151,7 +175,8 @@ class Candidates:
         return [fact for fact in found if fact.readings(self.number) and (self.is_percent or fact.unit != "percent")]
 
     def changes(self) -> list[Fact]:
-        return [*self._changes_of_share(), *arithmetic.changes(self.pairs, self.number)]
+        found = [*self._changes_of_share(), *arithmetic.changes(self.pairs, self.number)]
+        return sorted(found, key=lambda fact: not fact.is_movement)
 
     @cached_property
     def _comparisons(self) -> list[Comparison]:
@@ -171,12 +196,19 @@ class Candidates:
     def _changes_of_share(self) -> Iterator[Fact]:
         is_of_share = self.number.kind == "points" or (self.is_percent and self.sentence.say("share", "margin"))
         for new, old, is_ordered in self._comparisons if is_of_share else ():
-            for shares in zip(self._shares(*new), self._shares(*old), strict=False):
+            now, before = ([*self._gross(side[1]), *self._shares(*side)] for side in (new, old))
+            for shares in zip(now, before, strict=False):
                 yield arithmetic.difference(Pair(*shares, is_ordered))
 
     def shares(self) -> list[Fact]:
         found = [fact for group in self.subjects for measure in self.operands for fact in self._shares(group, measure)]
-        return found + list(self._joint_shares())
+        return found + list(self._joint_shares()) + [each for measure in self.operands for each in self._gross(measure)]
+
+    def _gross(self, measure: Measure) -> Iterator[Fact]:
+        """The margin of an account that has no line for its profit."""
+        for sales, cost in product(*(self.values(self._lines(word)[:2], [measure]) for word in ("sale", "cost"))):
+            if self.sentence.say("margin") and sales.value > abs(cost.value):
+                yield from arithmetic.share(arithmetic.difference(Pair(sales, cost._replace(value=abs(cost.value)))), sales)
 
     def _joint_shares(self) -> Iterator[Fact]:
         """ "Billing and Delivery made up 68%"."""
@@ -197,14 +229,18 @@ class Candidates:
         others = self.values([whole for whole in wholes if whole.rows != group.rows], [measure])
         if self.table.size == 1 and 1 < len(self.table.measures) <= FEW * 3:  # {"East": 12, "West": 9}
             others.append(arithmetic.total(self.values([group], self.table.measures)))
-        if self.table.size == 1 and measure in self.columns.named:  # {"promoters": 12, "responses": 20}
-            alike = [each for each in self.table.measures[:FEW] if each.unit != "rate" and not each.is_past]
-            others += [fact for fact in self.values([group], alike) if fact.value > part.value > 0]
+        if self.sentence.say("margin", "率") and self.table.is_statement:
+            others += self.values(self._lines("sale"), [measure])
         if self.sentence.say("margin"):
             others += self.values([group], [sales for profit, sales in margins(self.table) if profit is measure])
-        return [
-            fact for whole in others if abs(part.value) <= abs(whole.value) for fact in arithmetic.share(part, whole)
-        ]
+        wholes_of_part = (whole for whole in others if abs(part.value) <= abs(whole.value))
+        found = [fact for whole in wholes_of_part for fact in arithmetic.share(part, whole)]
+        is_rate = self.table.size == 1 or self.own.say("rate", "率") or self.number.kind == "points"
+        return found + (self._rates(group, measure) if is_rate and (measure in self.columns.named or self.role.is_change) else [])
+
+    def _lines(self, word: str) -> list[Group]:
+        rows = (axis.at(label) for axis in self.table.names[:1] for label in axis.by_term.get(stem(word), [])[:FEW])
+        return [Group((), each) for each in rows if len(each) == 1]
 
     def _remainders(self) -> Iterator[Fact]:
         """The whole without the rows that the sentence names."""
@@ -216,7 +252,7 @@ class Candidates:
                 yield from filter(None, found)
 
     def means(self) -> list[Fact]:
-        found = [arithmetic.mean(series) for series in self._series() if len(series) > 1]
+        found = [arithmetic.mean(series) for series in self._alike_series()]
         for group in self.scope.groups:
             if len(group.rows) > 1:
                 found += filter(None, (self.table.total(group.rows, m, group.name, mean=True) for m in self.operands))
@@ -231,6 +267,9 @@ class Candidates:
                 yield from (
                     fact for total in self.values([group], self.operands) for fact in arithmetic.ratio(total, records)
                 )
+
+    def _alike_series(self) -> Iterator[list[Fact]]:
+        return (series for series in self._series() if len(series) > 1 and len({fact.gauge for fact in series}) == 1)
 
     def _series(self) -> Iterator[list[Fact]]:
         """Facts that could be added up: one measure over the named groups, or one group over its columns."""
@@ -248,6 +287,7 @@ class Candidates:
                 alike = [measure for measure in alike if measure in self._undated_operands]
                 yield from (self.values([group], alike) for group in self.subjects if len(alike) > 1)
         named = [measure for measure in self.operands if measure in self.columns.named or self.table.size == 1]
+        named = [measure for measure in named if not measure.is_past or self.sentence.say("previous", "last", "total")]
         yield from (self.values([group], named) for group in self.subjects)
 
     def _spans(self) -> Iterator[list[Group]]:

@@ -76,7 +76,7 @@ class _Reader:
     """One sentence. Places are counted from its start."""
 
     def __init__(self, sentence: Sentence, names: Naming, *, is_source: bool = False) -> None:
-        self.sentence = sentence
+        self.sentence, self.aliases = sentence, () if is_source else names.aliases
         self.text = names.hidden(sentence.text)
         self.numbers, self.moments = spot(self.text, names.digits, is_source=is_source)
         self.prose = blank(blank(sentence.text, self.numbers, " "), self.moments, " ")
@@ -88,6 +88,7 @@ class _Reader:
     def _words(self, start: int, end: int, baseline: int | None = None) -> Words:
         """In the words of a baseline, the periods that count are those from place `baseline` on."""
         plain, found = _undated_words(self.prose[start:end].strip()), list[str]()
+        found += [term for said, meant in self.aliases if said <= plain.terms for term in meant]
         named, compared = Words().periods, Words().periods
         for moment in self.moments:
             if start <= moment.start < end:
@@ -149,7 +150,8 @@ class _Reader:
             for figure in cluster:
                 if figure is not cluster[0] and self.text.endswith(" of ", 0, figure.start):
                     # In "passed 9 of 17", the verb is about the 9 alone.
-                    context = replace(context, clause=Words(), own=Words(), subjects=(context.own, *context.subjects))
+                    subjects, noun = (context.own, *context.subjects), context.noun[:1]
+                    context = replace(context, noun=noun, clause=Words(), own=Words(), subjects=subjects)
                 yield Claim(figure, context, self.sentence, role, self._partner(cluster, figure))
             outer = replace(outer, subjects=(self._words(head, start), *outer.subjects[: _REMEMBERED - 1]))
             counted = Words(frozenset(terms(" ".join(context.noun))))
@@ -167,6 +169,8 @@ class _Reader:
         if against := _COMPARED_WITH.match(self.prose, tail, limit):
             own |= Words(lags=lags(against[0]))
         is_open = limit == len(self.text) or not _BOUNDARY.match(self.breaks, tail)
+        if limit < len(self.text) and self.text.endswith("的", 0, limit):  # in Chinese, what describes comes first
+            is_open = False
         rest = self._words(tail, limit) if is_open else Words()
         is_aside = self.text[start - 1 : start] + self.text[end : end + 1] == "()"
         if self._partner(cluster, cluster[0]) and not is_aside:
@@ -179,6 +183,7 @@ class _Reader:
             clause=self._words(opening, tail, baseline),
             own=own,
             rest=rest,
+            wording=self.text[head : limit if limit == len(self.text) else tail],
             is_aside=is_aside,
             has_subject=bool(_STATED.search(self.text, head, start) or _MOVE_IN.match(self.text, end)),
         )

@@ -6,7 +6,7 @@ from typing import Any
 
 from deskwork.facts.axes import Names, Periods, positions_of
 from deskwork.facts.cells import is_blank, read_cell
-from deskwork.facts.measures import Measure, profit, takings
+from deskwork.facts.measures import Measure, name_by_record, profit, records, takings
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import column_periods, split_period
 from deskwork.facts.spotting import lookalikes
@@ -24,7 +24,7 @@ _YEAR = re.compile(r"(?i)year|date|season|period|年")
 
 
 class Contents:
-    def __init__(self, columns: Mapping[str, Sequence[Any]], draft: str) -> None:
+    def __init__(self, title: str, columns: Mapping[str, Sequence[Any]], draft: str) -> None:
         self.size = max(map(len, columns.values()), default=0)
         self.measures: list[Measure] = []
         self.names: list[Names] = []
@@ -35,8 +35,13 @@ class Contents:
         """Names of rows, such as March or Rise, that read as a period or a direction while most beside them do not."""
         for name, cells in columns.items():
             self._add(name, cells, draft)
+        if self.size == 1:
+            name_by_record(self.measures, list(filter(is_id, self.texts)))
         self.measures += list(takings(self.measures))
         self.measures += list(profit(self.measures, draft))
+        if self.size > 2 and any(len(axis.positions) < self.size for axis in (*self.names, *self.periods)):
+            keys = [name for name in list(self.texts)[:1] if len(self.texts[name]) == self.size]
+            self.measures += list(records(self.measures, self.size, [*keys, title], draft))
 
     def _add(self, name: str, cells: Sequence[Any], draft: str) -> None:
         kinds = set(map(type, cells))

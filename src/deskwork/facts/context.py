@@ -14,6 +14,10 @@ _RIVALRY = re.compile(
     r"(?i)\b(?:than(?! \W?\d)|versus|vs|against|compar\w+|over(?! \W?\d| the (?:year|month|week|quarter|period))"
     r"|ahead|behind|above|below|higher|lower|more|less|fewer|outperform\w*|difference|gap)\b|较|(?<![同环占])比(?![例重率])|[高低多少][于出]|领先|落后|相差"
 )
+_WORKED_OUT = re.compile(
+    r"(?i)\b(?:after|before|net of|a net|(?:in|ex)cluding|plus|minus|per|each|all|weighted|combined|together|left|leav(?:es?|ing)"
+    r"|remain\w*|outstanding|short|still|not|un[a-z]+(?:ed|ld|id|nt)|rate|ratio)\b|[后扣均率未不缺差剩余含还每]|净(?!利)|比[为是]"
+)
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,8 @@ class Context:
     heading: Words = Words()
     numbers: tuple[Number, ...] = ()
     """All the numbers of the sentence."""
+    wording: str = ""
+    """The text that `own` is made from."""
     has_subject: bool = False
     """Its own words say what it is, as in "and costs were 12"."""
     is_aside: bool = False
@@ -95,6 +101,16 @@ class Claim:
         """What a change is measured from, where its words say so and name no period to measure from."""
         own = self.context.own
         return min(own.lags) if self.role.is_change and len(own.lags) == 1 and not own.compared else None
+
+    @property
+    def is_worked_out(self) -> bool:
+        """Its words say that it is not simply a value of the source."""
+        return bool(_WORKED_OUT.search(self.context.wording))
+
+    @property
+    def follows_working(self) -> bool:
+        """Its own words say so, or those of an earlier figure of its sentence."""
+        return self.is_worked_out or bool(_WORKED_OUT.search(self.sentence.text, 0, self.figure.start))
 
     @property
     def sets_against_another(self) -> bool:

@@ -1,5 +1,6 @@
 """What is wrong with a figure, and what to write in its place."""
 
+import re
 from collections.abc import Sequence
 
 from deskwork.facts.context import Claim
@@ -14,6 +15,9 @@ def objection(claim: Claim, number: Number, fact: Fact, currencies: Sequence[str
     is_unordered = claim.context.own.say("between")
     if is_wrong_way(claim, number, fact) and not is_unordered:
         return correction(claim, number, fact, currencies)
+    if _is_loss_called_profit(claim, number, fact):
+        size = number.rewritten(abs(number.value))
+        return Verdict("contradicted", f"a loss: {fact.evidence}", f"-{size}", f"Write that it is a loss of {size}")
     if right := _other_currency(number, fact, currencies):
         verdict = correction(claim, number, fact, currencies)
         return verdict._replace(evidence=f"the currency is {right[1:] or right}: {fact.evidence}")
@@ -49,12 +53,19 @@ def wrong_unit(written: str, number: Number, fact: Fact) -> Verdict | None:
     if not (fact.gauge and fact.readings(number)):
         return None
     right, unit = number.rewritten(abs(fact.nearest(number))), fact.gauge.name
-    return Verdict("contradicted", f"in {unit}: {fact.evidence}", right, f"Write {written} {unit}")
+    return Verdict("contradicted", f"{'' if fact.gauge.is_rate else 'in '}{unit}: {fact.evidence}", right, f"Write {written} {unit}")
 
 
 def is_wrong_way(claim: Claim, number: Number, fact: Fact) -> bool:
     said = number.value if number.signed else claim.role.direction * claim.role.is_change
     return fact.is_movement and said * fact.value < 0
+
+
+def _is_loss_called_profit(claim: Claim, number: Number, fact: Fact) -> bool:
+    is_level = not (claim.role.is_change or number.signed or fact.formula) and claim.text[-1] != ")"
+    is_called = re.search(r"(?i)\b(?:profit (?:of|was)|net income (?:of|was)|earned) $|(?:盈利|利润[为达]?)$", claim.sentence.text[: number.start])
+    is_profit = fact.is_labelled("profit", "income") and not fact.is_labelled("tax", "expense")
+    return is_level and fact.value < 0 and is_profit and bool(is_called)
 
 
 def _other_currency(number: Number, fact: Fact, currencies: Sequence[str]) -> str | None:

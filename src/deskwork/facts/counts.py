@@ -4,12 +4,12 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterator
-from datetime import date
-from itertools import combinations, product
+from itertools import product
 from typing import NamedTuple
 
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.comparisons import FEW
+from deskwork.facts.context import Claim
 from deskwork.facts.fact import Fact, shown
 from deskwork.facts.lexicon import PLANS, WEEKDAYS
 from deskwork.facts.numbers import Number
@@ -20,6 +20,7 @@ from deskwork.facts.words import is_han, stem, terms
 
 _SMALL_TABLE = 200
 _SHUT = re.compile(r"(?i)closed|休息|([\d:]+) ?- ?\1")
+_LIST = re.compile(r"[\w&-]+(?:(?: [\w&-]+){0,2}, [\w&-]+){1,8}(?: [\w&-]+){0,2},? and \w+|[^，。、：:]{1,8}(?:、[^，。、和及与]{1,8}){1,8}(?:[和及与]\w)?")
 _TESTS = {">": operator.gt, "≥": operator.ge, "=": operator.eq, "≤": operator.le, "<": operator.lt}
 _SIDES = {"over": ">≥", "under": "<≤"}
 
@@ -57,11 +58,6 @@ def counts(scope: Scope) -> Iterator[Fact]:
                 if days & set(terms(name)) and all(map(_SHUT.fullmatch, texts))
             ]
             yield _count(len(days) - len(shut), "days of the week with hours")
-    if table.size == 1 and "".join(noun).startswith(("day", "天")):
-        dated = [key for axis in table.periods for key in axis.positions if key.year and key.month and key.day]
-        for first, last in combinations(sorted(dated)[:6], 2):
-            gap = date(last.year, last.month, last.day) - date(first.year, first.month, first.day)
-            yield _count(gap.days, f"days from {first} to {last}")
     for word in map(stem, noun[:1]):  # "three weeks", for the columns week1 to week3
         if numbered := [each for each in table.measures if word in each.terms and each.name[-1:].isdigit()]:
             yield _count(len(numbered), ", ".join(each.name for each in numbered))
@@ -89,6 +85,13 @@ def _durations(scope: Scope) -> Iterator[Fact]:
             yield _count(len(keys), f"periods from {keys[0]} to {keys[-1]}")
             if scope.context.own.say("later", "earlier") or DIRECTION.search(scope.claim.sentence.text):
                 yield _count(len(keys) - 1, f"periods after {keys[0]}")
+
+
+def listed(claim: Claim) -> Iterator[Fact]:
+    """In "rent, pay and food, the three main costs", the text counts a list of its own."""
+    for found in _LIST.finditer(claim.sentence.text):
+        if not re.search(r"\d", found[0]):
+            yield _count(len(re.split(r",? and |, |[、和及与]", found[0])), "the items that the sentence lists")
 
 
 def conditional_counts(scope: Scope) -> Iterator[Fact]:
@@ -129,7 +132,7 @@ def _selections(scope: Scope, group: Group) -> Iterator[_Selection]:
         low, high = min(values.values(), default=0), max(values.values(), default=0)
         is_named = measure in scope.columns.mentioned
         numbers = scope.context.numbers
-        limits = [each for each in numbers if is_named or (each.hedge and max(low, 20) <= each.value <= high)]
+        limits = [each for each in numbers if is_named or (each.hedge and low <= each.value <= high)]
         for limit in [*limits, *([None] if low < 0 or is_named else [])]:
             size = limit.value if limit else 0
             for sign, test in _TESTS.items():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 from deskwork.facts.claims import weekdays
 from deskwork.facts.context import Claim
@@ -15,10 +16,19 @@ from deskwork.facts.periods import Moment, Period, moments, rewritten_period, re
 from deskwork.facts.prose import Prose
 from deskwork.facts.result import Verdict
 from deskwork.facts.source import Source
-from deskwork.facts.words import terms
+from deskwork.facts.words import is_han, terms
 
 _EXCEPTION = re.compile(r"(?i)\b(?:except|closed|var(?:y|ies)|extended|longer|shorter|later|earlier|different).*")
 _ABSENT = Verdict("unsupported", "not in the source")
+
+
+class _Event(NamedTuple):
+    date: Period
+    place: str
+    words: frozenset[str]
+    least: int
+    """How many of its words it takes to name it."""
+    sentence: frozenset[str] = frozenset()
 
 
 class Calendar:
@@ -57,7 +67,7 @@ class Calendar:
         written = moment.periods[0]
         if (other := self._date_of_named_row(claim, moment)) and (written.day or not place):
             return Verdict("contradicted", other[1], rewritten_period(claim.text, written, other[0]))
-        if written.day and (field := self._date_of_named_field(claim, moment)):
+        if written.day and (field := self._date_of_named_field(claim, moment)) and (place or not self._deadline(moment)):
             return Verdict("contradicted", field[1], rewritten_period(claim.text, written, field[0]))
         if place:
             return not_peak(claim, moment, self.source.tables) or Verdict("supported", place)
@@ -119,7 +129,7 @@ class Calendar:
         """The date of the one record that the sentence names, unless the text's date is in that record."""
         for table in self.source.tables:
             # "Kestrel's invoice was due on 2 May" names a record too, as it has the word of the date's column.
-            is_field = any(_words_before(claim, moment).intersection(terms(axis.name)) for axis in table.periods)
+            is_field = any(_words_beside(claim, moment).intersection(terms(axis.name)) for axis in table.periods)
             labels = [(key, axis.at(key)) for axis in table.names for key in axis.named(claim.context.own)]
             named = [rows for key, rows in labels if _is_id(key)] or [rows for _, rows in labels if is_field]
             if len(named) != 1 or table.size == 1:
@@ -133,17 +143,32 @@ class Calendar:
         return None
 
     def _date_of_named_field(self, claim: Claim, moment: Moment) -> tuple[Period, str] | None:
-        """In "due on 2 May", the date of the record's field `due`, unless that is the text's."""
-        said = _words_before(claim, moment)
+        """In "due on 2 May", the date of the field or the passage that says `due`, unless that is the text's."""
+        ours = [event for event in self._events if any(period.covers(event.date) for period in moment.periods)]
+        for reach in (2, 6):
+            said = _words_beside(claim, moment, reach)
+            named = [event for event in self._events if len(said & event.words) >= event.least]
+            if any(event in named or said & event.sentence for event in ours):
+                return None
+            if len({event.date for event in named}) == 1 and (ours or reach == 2):
+                return named[0].date, named[0].place
+        return None
+
+    @cached_property
+    def _events(self) -> list[_Event]:
         fields = [
-            (key, f"{table.place('', axis.name)} = {key}")
+            _Event(key, f"{table.place('', axis.name)} = {key}", frozenset(terms(axis.name.rpartition(".")[2])), 1)
             for table in self.source.tables
             for axis in table.periods
-            if table.size == 1 and said.intersection(terms(axis.name.rpartition(".")[2]))
+            if table.size == 1
             for key in axis.positions
         ]
-        is_other = len(fields) == 1 and not any(period.covers(fields[0][0]) for period in moment.periods)
-        return fields[0] if is_other and fields[0][0].day else None
+        told = [
+            _Event(figure.periods[0], f"“{claim.sentence.text[:200].strip()}”", words, 2, _words_beside(claim, figure, 99) | words)
+            for claim, _ in self.prose.claims
+            if isinstance(figure := claim.figure, Moment) and figure.periods and (words := _words_beside(claim, figure, 3))
+        ]
+        return [event for event in fields + told if event.date.day]
 
     def _time(self, claim: Claim, moment: Moment) -> Verdict:
         quoted = [
@@ -188,7 +213,7 @@ def _days_of(claim: Claim) -> frozenset[str]:
         ]
         days = days or next(filter(None, map(_days_in, clauses)), frozenset())
     elif len(days) > 2:  # days that the sentence comes back to are exceptions
-        later = text[claim.figure.end :].partition(",")[2]
+        later = re.split(r",| and (?=until|from)|$", text[claim.figure.end :], maxsplit=1)[1]
         days = days.difference(terms(later))
     if not (exception := _EXCEPTION.search(text)):
         return days
@@ -200,8 +225,12 @@ def _days_in(text: str) -> frozenset[str]:
     return frozenset(WEEKDAYS).intersection([*terms(text), *weekdays(text)])
 
 
-def _words_before(claim: Claim, moment: Moment) -> frozenset[str]:
-    return frozenset(terms(claim.sentence.text[: moment.start])[-2:]) - {"date", "year", "month", "day"}
+def _words_beside(claim: Claim, moment: Moment, reach: int = 2) -> frozenset[str]:
+    """The words of its clause that may say what a date is of. In Chinese they come after it as often."""
+    text = claim.sentence.text
+    before = terms(re.split("[，；]", text[: moment.start])[-1])[-reach:]
+    after = terms(text[moment.end : moment.end + 3]) if is_han(text[moment.end : moment.end + 1]) else []
+    return frozenset(before + after) - {"date", "year", "month", "day", "日期", "时间"}
 
 
 def _is_id(label: str) -> bool:

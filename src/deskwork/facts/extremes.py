@@ -20,9 +20,9 @@ from deskwork.facts.words import terms
 
 _SUPERLATIVE = re.compile(
     r"(?i)(?:^ *the|\b(?:ha[sd]|w(?:as|ere)|is|are|recorded|posted|saw|with)(?: the)?) "
-    r"(?:(?P<low>lowest|smallest|fewest)|highest|largest|most(?= [a-z]+s\b))\b"
+    r"(?:(?P<low>lowest|smallest|fewest|shortest)|highest|largest|biggest|longest|most(?= [a-z]+s\b))\b"
     r"|\b(?P<peak>peak(?:ed|ing) at|(?:a|the|its) peak of)\b|\b(?P<led>led with|the leader)\b"
-    r"|(?P<han>最(?:(?P<han_low>[低少])|[高多]))(?![达可能不])"
+    r"|(?P<han>最(?:(?P<han_low>[低少短])|[高多长]))(?![达可能不])"
 )
 # Any of these may narrow the field, so that the highest of all need not be meant.
 _QUALIFIED = re.compile(

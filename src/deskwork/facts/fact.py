@@ -54,16 +54,15 @@ class Fact(NamedTuple):
             return [] if number.currency or number.scale > 1 else [value]
         if self.unit == "count" and number.currency:
             return []
-        if self.gauge and (number.gauge or number.currency):
-            if not number.gauge or self.gauge.dimension != number.gauge.dimension:
-                return []
-            value *= self.gauge.size / number.gauge.size
-        if number.gauge and self.currency and not number.currency:
+        if self.gauge and number.gauge:
+            return [value * factor * scale for factor in self.gauge.factors(number.gauge) for scale in self.scales]
+        if self.gauge and number.currency and not self.gauge.is_rate:
             return []
         if number.scale < 1:  # in cents, as the source may be too
             return [value, value * number.scale]
-        # A table "in thousands" may be quoted in full or as it stands.
-        return [value * scale for scale in self.scales] if number.scale > 1 else [value, value * self.scales[0]]
+        if number.scale > 1 or (number.currency and number.suffix and len(self.scales) == 1):
+            return [value * scale for scale in self.scales]
+        return [value, value * self.scales[0]]  # a table "in thousands" may be quoted in full or as it stands
 
     def nearest(self, number: Number) -> float:
         return min(self.readings(number), key=lambda reading: distance(reading, number.value))
@@ -71,7 +70,8 @@ class Fact(NamedTuple):
     def as_written(self, number: Number) -> "Fact":
         """This fact as the text gave it, ready to be an operand of the next figure."""
         unit: Unit = "amount" if number.kind == "plain" else "percent"
-        return Fact(abs(number.value), self.place, unit, number.currency, is_quoted=self.is_quoted, gauge=number.gauge)
+        value = self.nearest(number) if number.hedge or number.is_fraction else number.value
+        return Fact(abs(value), self.place, unit, number.currency, is_quoted=self.is_quoted, gauge=number.gauge)
 
     def is_labelled(self, *words: str) -> bool:
         return not _terms_of(self.place).isdisjoint(map(stem, words))
@@ -108,4 +108,7 @@ def chance(number: Number, facts: Iterable[Fact]) -> float:
         round(abs(reading), 9) for fact in facts for reading in fact.readings(number) if low <= abs(reading) <= high
     }
     least, most = number.bounds
-    return (len(near) - 1) * (most - least) / (high - max(low, 0))
+    width = most - least
+    if round(size, 9) in near and not number.hedge:  # an exact fit competes only with facts that are as round
+        near = {value for value in near if abs(value / width - round(value / width)) < 1e-3}
+    return (len(near) - 1) * width / (high - max(low, 0))

@@ -1,7 +1,7 @@
 """Facts about something that the words leave open, such as "the best month". They count only where few could fit."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, permutations
+from collections.abc import Iterator
+from itertools import combinations
 
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
@@ -63,8 +63,10 @@ def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
         elif table.own.say("total"):
             yield [arithmetic.total(pair[:2]) for pair in pairs]
             yield [arithmetic.product(*pair[:2]) for pair in pairs if pair.new.currency != pair.old.currency]
-    if table.own.say(*(("rate", "率") if table.is_percent else ("average", "per", "each", "ratio", "times", "倍"))):
+    said = table.sentence if not table.columns.named else table.own
+    if said.say(*(("rate", "率") if table.is_percent else ("average", "per", "each", "ratio", "times", "倍"))):
         pairs = _across(table, [*table.subjects[:4], *table.wholes])
+        yield list(arithmetic.quotients([each for each in pairs if each.new.unit == each.old.unit == "count"], as_percent=table.is_percent))
         yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))
     if table.own.say("average"):
         yield [arithmetic.mean(pair[:2]) for pair in _across(table, rows) if pair.new.unit == pair.old.unit]
@@ -100,23 +102,7 @@ def _across(table: Candidates, groups: list[Group]) -> list[Pair]:
 
 def _runs(table: Candidates) -> Iterator[list[Fact]]:
     """Lines of an account that stand together, such as its expenses, and that it does not add up itself."""
-    if table.table.is_statement and table.own.say("total") and not table.role.is_change and table.table.size <= FEW * 3:
+    if table.table.is_statement and table.sentence.say("total") and not table.role.is_change and table.table.size <= FEW * 3:
         columns = [table.values(table.scope.group().singly(), [measure]) for measure in table.columns.dated[:FEW]]
         ends = [(cells, *pair) for cells in columns for pair in combinations(range(len(cells)), 2)]
         yield [arithmetic.total(cells[first : last + 1]) for cells, first, last in ends if last - first < 5]
-
-
-def worked_out(known: Sequence[Fact]) -> list[Fact]:
-    """One more step from figures that have passed, as in "10% off £80 is £8, so you pay £72"."""
-    rates = [fact for fact in known if fact.unit == "percent"]
-    found = [arithmetic.difference(Pair(Fact(100, "the whole", "percent"), rate)) for rate in rates]
-    for first, second in permutations(known, 2):
-        if first.unit == "percent":
-            continue
-        if second.unit == "percent":
-            part = arithmetic.product(first, second)
-            found += [part, arithmetic.difference(Pair(first, part)), arithmetic.total([first, part])]
-        elif first.value >= second.value:
-            found += [arithmetic.total([first, second]), arithmetic.difference(Pair(first, second))]
-            found += [arithmetic.product(first, second)] if bool(first.currency) != bool(second.currency) else []
-    return found

@@ -76,7 +76,9 @@ class Columns:
     @cached_property
     def named(self) -> list[Measure]:
         """The measures that the figure's clause names."""
-        return self._usable(self.headers.in_turn(self.claim) or self.headers.named(self._words))
+        found = self.headers.in_turn(self.claim) or self.headers.named(self._words)
+        has_noun = any(not is_han(word) for word in self.context.noun)
+        return self._usable(found or ([] if has_noun else self.headers.singled_out(self._words)))
 
     @cached_property
     def hinted(self) -> list[Measure]:
@@ -117,14 +119,30 @@ class Columns:
         named = [self.table.measures[place] for key in axis.tie(self.claim).keys for place in sorted(axis.at(key))]
         found = [measure for measure in self.possible if measure in named or not measure.period or not named] or named
         # "Spent 12" is not what was budgeted.
-        is_planned = self.claim.role.is_baseline or (own | self.context.rest | self.context.heading).say(
-            *PLANS, "could"
-        )
-        if own.say("actual", "expense") and not is_planned and any(measure.says("actual") for measure in found):
+        is_actual = own.say("actual", "expense") and any(measure.says("actual") for measure in found)
+        if not self.may_be_planned and (is_actual or any(not measure.is_plan for measure in self.named)):
             found = [measure for measure in found if not measure.is_plan]
-        if (own.say("current") or own.presents) and not (own.say("previous", "last") or self.claim.role.is_baseline):
+        if not self._may_be_past:
             return [measure for measure in found if not measure.is_past] or found
         return found
+
+    @property
+    def _may_be_past(self) -> bool:
+        """ "Sales were 12" is of the present, and so is a sentence that names only the table's own period."""
+        context = self.context
+        if self.claim.role.is_baseline or context.own.say("previous", "last"):
+            return True
+        if context.own.say("current") or context.own.presents:
+            return False
+        words = context.sentence | context.heading
+        is_other = any(not any(axis.find([each]) for axis in self.table.periods) for each in words.periods + words.compared)
+        is_compared = bool(words.lags) or self.claim.sets_against_another or len(context.numbers) > 1
+        return is_other or is_compared or words.say("previous", "last", "outset")
+
+    @property
+    def may_be_planned(self) -> bool:
+        context = self.context
+        return self.claim.role.is_baseline or (context.own | context.rest | context.heading).say(*PLANS, "could")
 
     @cached_property
     def matched(self) -> frozenset[str]:

@@ -13,17 +13,13 @@ from deskwork.facts.prose import Passages, Saying
 def inferences(passages: Passages) -> Iterator[list[Fact]]:
     """The narrowest reading comes first, since a fit among fewer facts is better evidence."""
     ours = passages.ours
-    usable = [each for each in passages.sayings if not each.number.may_be_year]
-    if ours.number.is_small:
-        usable = [each for each in usable if each.unit == ours.unit or not ours.unit]
-    ranked = sorted(usable, key=lambda each: -ours.likeness(each))[:5]
-    ranked = [each for each in ranked if ours.likeness(each) or len(usable) <= 5]
+    usable, ranked = passages.usable, passages.alike[:5]
     facts = [each.fact for each in ranked]
-    pairs = [Pair(first, second) for first, second in permutations(facts, 2) if first.unit == second.unit]
+    pairs = [Pair(first, second) for first, second in permutations(facts, 2) if _kind(first) == _kind(second)]
     context, is_percent = ours.claim.context, ours.number.kind == "percent"
     if ours.claim.role.is_change or context.own.say(*REMAINDERS, "add"):
-        yield list(arithmetic.changes((pair for each in ranked for pair in _over_time(each, usable)), ours.number))
-        yield list(arithmetic.changes(pairs, ours.number))
+        yield moves_over_time(passages)
+        yield [fact for fact in arithmetic.changes(pairs, ours.number) if arithmetic.is_in_terms_of(fact, ours.number)]
     elif is_percent or "".join(context.noun).startswith(("times", "倍")):
         divide = arithmetic.share if is_percent else arithmetic.ratio
         present = [each for each in usable if each.fact.unit == "amount" and not _is_past(each)]
@@ -38,6 +34,15 @@ def inferences(passages: Passages) -> Iterator[list[Fact]]:
         yield [combine(facts), *(combine(pair[:2]) for pair in pairs)]
     elif ours.claim.role.is_baseline or context.own.say("previous", "last", "outset", "start"):
         yield [fact for each in ranked for fact in _starting_points(each, usable)]
+
+
+def moves_over_time(passages: Passages) -> list[Fact]:
+    pairs = (pair for each in passages.alike[:5] for pair in _over_time(each, passages.usable))
+    return list(arithmetic.changes(pairs, passages.ours.number))
+
+
+def _kind(fact: Fact) -> tuple[object, ...]:
+    return fact.unit, fact.currency, fact.gauge
 
 
 def _says(saying: Saying, *words: str) -> bool:

@@ -118,9 +118,9 @@ SYNONYMS = _meanings(
         "return": "退货",
         "discount": "折扣",
         "tax": "税额",
-        "budget": "预算",
-        "target": "目标 quota",
-        "plan": "planned 计划",
+        "budget": "allocated 预算",
+        "target": "目标 quota goal",
+        "plan": "planned estimate estimated expected projected 计划",
         "actual": "实际",
         "shortfall": "overspend overspent underspend underspent overrun saving saved 超支 节约 节省 结余 缺口",
         "margin": "利润率",
@@ -128,6 +128,9 @@ SYNONYMS = _meanings(
         "excluding": "exclude except without 除去 除了 剔除 不含 不算",
         "stock": "库存",
         "pay": "paid payment 付款 支付",
+        "visitor": "访客 客流",
+        "hire": "joiner joined recruit 入职 招聘",
+        "leaver": "departure resigned resignation quit exit attrition 离职",
         "use": "usage consumption consumed 消耗",
         "rated": "rating ratings",
         "win": "won",
@@ -135,8 +138,8 @@ SYNONYMS = _meanings(
         "percent": "pct percentage % 百分比",
         "total": "totalled totaled totalling totaling sum combined together altogether overall both "
         "合计 总计 共计 总共 累计 总额 一共 共 总",
-        "average": "avg mean averaging 平均 均值 日均 月均 人均 客单价",
-        "outset": "opening beginning 年初 期初 月初",
+        "average": "avg mean averaging 平均 均值 日均 月均 人均 单均 店均 户均 客单价",
+        "outset": "opening beginning began start 年初 期初 月初",
         "each": "every 每",
         "median": "中位数",
         "share": "proportion 占比 份额 比重 占",
@@ -151,8 +154,10 @@ SYNONYMS = _meanings(
 )
 # Labels that say nothing of what is measured, and labels of things that are counted, not priced.
 GENERIC = _words("value amount total figure result number")
-COUNTED = _words("count quantity unit order customer row line item number visit ticket user")
+COUNTED = _words("count quantity unit order customer row line item number visit visitor ticket user click session")
 MONEY = _words("value amount sale price cost total fee tax discount credit balance deposit profit expense budget")
+LEVELS = _words("average median score rating csat nps satisfaction age 评分 得分 满意")
+"""Measures that make no sense added up."""
 RATES = _words("percent rate share margin ratio yoy mom 率")
 
 REMAINDERS = _words("remaining left leaving another short 还有 还剩 尚有")

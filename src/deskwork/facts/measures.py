@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from deskwork.facts.fact import Unit
-from deskwork.facts.lexicon import COUNTED, GENERIC, MONEY, MOVEMENTS, PLANS, RATES
+from deskwork.facts.lexicon import COUNTED, GENERIC, LEVELS, MONEY, MOVEMENTS, PLANS, RATES
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.units import currency_in, scale_in
 from deskwork.facts.words import stem, stems, terms
 
+_ID_ENDING = re.compile(r"(?i)[\W_]*(?:id|no|number|编?号)\W*$")
 _PATH = re.compile(r"\w\.[^\W\d]{2}")
 _COUNTED, _MONEY, _RATES = stems(COUNTED), stems(MONEY), stems(RATES)
 _VAGUE = stems(
@@ -28,6 +29,7 @@ class Measure:
     period: Period | None = None
     called: str = ""
     """What a text would call a measure that is worked out from others."""
+    counts_rows: bool = False
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -71,7 +73,7 @@ class Measure:
 
     @cached_property
     def adds_up(self) -> bool:
-        return self.unit != "rate" and not self.says("price")
+        return self.unit != "rate" and not self.says("price", *LEVELS)
 
     @cached_property
     def has_percentages(self) -> bool:
@@ -101,6 +103,27 @@ def takings(measures: Sequence[Measure]) -> Iterator[Measure]:
         product = Measure(f"{quantity.name} × {price.name}", values, called="sales" if sold else "value")
         product.terms, product.currency = stems(frozenset({product.called, "amount"})), price.currency
         yield product
+
+
+def records(measures: Sequence[Measure], size: int, names: Sequence[str], draft: str) -> Iterator[Measure]:
+    """Rows that are tickets or orders can be counted like any measure. `names` may say what they are."""
+    taken = frozenset().union(*(measure.terms for measure in measures))
+    for name in names:
+        called = _ID_ENDING.sub("", name.rpartition(".")[2])
+        words = frozenset(terms(called))
+        if len(words) == 1 and words.isdisjoint(taken) and called.casefold().removesuffix("s") in draft:
+            count = Measure(f"number of {called}", [1] * size, called=called, counts_rows=True)
+            count.unit = "count"
+            yield count
+            return
+
+
+def name_by_record(measures: Sequence[Measure], ids: Sequence[str]) -> None:
+    """Beside refund_id, `amount` is the amount of the refund."""
+    for measure in measures if len(ids) == 1 else ():
+        if measure.terms <= stems(GENERIC):
+            measure.called = f"{_ID_ENDING.sub('', ids[0].rpartition('.')[2])} {measure.name}"
+            del measure.terms
 
 
 def profit(measures: Sequence[Measure], draft: str) -> Iterator[Measure]:

@@ -99,15 +99,17 @@ _TIME = re.compile(
     r"(?<![\d:.$£])(?P<hour>[0-2]?\d)(?:(?::(?P<minute>[0-5]?\d)(?::\d\d)?(?!\d)|\.(?P<dot>[0-5]\d)(?= ?[ap]\.?m))"
     r"|(?=(?:(?: ?[-–] ?| to | and )\d\d?(?::\d\d)?)? ?[ap]\.?m\b))"
     r"(?: ?(?P<half>[ap])(?:\.m\.?|m)(?![a-z]))?"
+    r"|(?<!\d )\b(?P<noon>noon|midday|midnight)\b"
     r"|(?P<part>凌晨|早上|上午|中午|下午|傍晚|晚上|晚)?(?<![\d.])(?P<han_hour>[0-2]?\d)[时点](?:(?P<han_minute>[0-5]?\d)分|(?P<past>半))?",
     re.IGNORECASE,
 )
+_ON_THE_24_HOUR_CLOCK = re.compile(r"(?<![\d:])(?:1[3-9]|2[0-3]):\d")
 _RANGE_FROM = re.compile(
     r"(?i)(?:(?:\bfrom|\bbetween|\bon|\bof|\bfor) |(?<![\d.,A-Za-z$£€¥])(?=\d\d?(?:st|nd|rd|th)?[-–—~至到]))"
     r"(?P<part>(?P<size>\d\d?)(?:st|nd|rd|th)?)(?: to | and |[-–—~至到])$"
 )
 _RANGE_TO = re.compile(r"(?:[-–—~至到]| through )(?P<part>(?P<size>\d\d?)[日号]?)(?![\d%月:]|[-/.]\d| ?[A-Z][a-z]{2})")
-_MAY_BE_DATED = re.compile(rf"\d|[年月季]|\b(?:{_NAMES}|may)\b", re.IGNORECASE)
+_MAY_BE_DATED = re.compile(rf"\d|[年月季]|\b(?:{_NAMES}|may|noon|midday|midnight)\b", re.IGNORECASE)
 _BARE_YEAR = re.compile(r"(?<![\d.,$£€¥])(?:1[6-9]|20)\d\d(?!\d|[.,]\d)")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d|$)")
 
@@ -191,6 +193,8 @@ def _exists(period: Period) -> bool:
 
 
 def _time(match: re.Match[str]) -> Moment:
+    if match["noon"]:
+        return Moment(*match.span(), minutes=(0 if match["noon"].lower() == "midnight" else 720,))
     written = match["hour"] or match["han_hour"]
     hour = int(written)
     minute = int(match["minute"] or match["dot"] or match["han_minute"] or (30 if match["past"] else 0))
@@ -201,7 +205,7 @@ def _time(match: re.Match[str]) -> Moment:
         hours = [hour % 12 + (12 if match["half"] in "pP" else 0)]
     elif match["part"]:
         hours = [hour % 12 + 12] if match["part"] in ("下午", "傍晚", "晚上", "晚") else hours
-    elif hour < 12 and not written.startswith("0"):
+    elif hour < 12 and not written.startswith("0") and not _ON_THE_24_HOUR_CLOCK.search(match.string):
         hours = [hour, hour + 12]
     return Moment(*match.span(), minutes=tuple(each % 24 * 60 + minute for each in hours if hour <= 24))
 

@@ -95,7 +95,37 @@ class Saying:
         return fact._replace(is_movement=is_movement, is_quoted=True)
 
     def likeness(self, other: "Saying") -> int:
-        return 2 * len(self.words & other.words) + len(self.sentence & other.sentence)
+        return 2 * len(self.words & other.words) + len(self.sentence & other.sentence) + 2 * self.echoes(other)
+
+    def echoes(self, other: "Saying") -> int:
+        """How many of the other figures in their sentences are the same."""
+        return len(self._beside & other._beside)
+
+    @cached_property
+    def _beside(self) -> frozenset[float]:
+        others = (each for each in self.claim.context.numbers if each is not self.number and abs(each.value) > 10)
+        return frozenset(abs(each.value) for each in others)
+
+    @cached_property
+    def about(self) -> frozenset[str]:
+        """Its own words, and those that lead up to it."""
+        return self.words.union(*(_telling(words.terms) for words in self.claim.context.subjects))
+
+    def nearness(self, term: str) -> float:
+        """3 for its own words, 2 to 3 for those that lead up to it, and 1 for the rest of its sentence."""
+        led = (2.9 - place / 10 for place, words in enumerate(self.claim.context.subjects) if term in words.terms)
+        return 3 if term in self.words else next(led, int(term in self.sentence))
+
+    @property
+    def is_adjective(self) -> bool:
+        return self.claim.sentence.text.startswith("-", self.number.end)
+
+    def is_parallel(self, other: "Saying") -> bool:
+        """Figures of one kind, which a writer could mix up."""
+        is_mate = self.claim.sentence is other.claim.sentence
+        is_akin = is_mate or self.words & other.words or self.unit == other.unit != ""
+        is_listed = other.claim.context.turn or self.claim.context.is_aside
+        return bool(is_akin) and self.number.currency == other.number.currency and not is_listed
 
     def timing(self, other: "Saying") -> int:
         """1 for the same period, -1 for different ones, and 0 if either has none."""
@@ -105,7 +135,7 @@ class Saying:
 
 
 def _telling(found: frozenset[str]) -> frozenset[str]:
-    return frozenset(term for term in found if len(term) > 1)
+    return frozenset(term for term in found if len(term) > 1 or term.isascii() and term.isalpha())
 
 
 def _may_be_name(term: str) -> bool:
@@ -129,7 +159,7 @@ class Prose:
     @cached_property
     def _ordinary(self) -> frozenset[str]:
         texts = (self._draft, *dict.fromkeys(claim.sentence.text for claim, _ in self.claims))
-        return stems(frozenset(word for text in texts for word in re.findall(r"(?<![A-Za-z])[a-z]+", text)))
+        return stems(frozenset(word for text in texts for word in re.findall(r"(?<![A-Za-z])[a-z]{2,}", text)))
 
     @cached_property
     def _sayings(self) -> list[Saying]:
@@ -146,6 +176,19 @@ class Passages:
 
     def __init__(self, ours: Saying, sayings: list[Saying]) -> None:
         self.ours, self.sayings = ours, sayings
+        self._displacers: dict[Saying, Saying | None] = {}
+
+    @cached_property
+    def usable(self) -> list[Saying]:
+        """Those that the number could be worked out from."""
+        unit = self.ours.unit if self.ours.number.is_small else ""
+        return [each for each in self.sayings if not each.number.may_be_year and unit in ("", each.unit)]
+
+    @cached_property
+    def alike(self) -> list[Saying]:
+        """The few that share the most words with the claim, or all of a short source."""
+        ranked = sorted(self.usable, key=lambda each: -self.ours.likeness(each))[:8]
+        return [each for each in ranked if self.ours.likeness(each) or len(self.usable) <= 5]
 
     @cached_property
     def fitting(self) -> list[Saying]:
@@ -165,12 +208,20 @@ class Passages:
             return True
         if (ours.number.kind == "plain") != (theirs.unit_of_fact == "amount"):
             return False
-        others = [each.value for each in theirs.claim.context.numbers if each is not theirs.number]
+        near = (each for each in theirs.claim.context.numbers if max(each.start - theirs.number.end, theirs.number.start - each.end) in range(1, 25))
+        others = [each.value for each in near if not (is_han(theirs.unit) and each.spelled)]
         others = [theirs.claim.partner.value] if theirs.claim.partner else others
         if partner and partner.value not in others:
             return False
         if ours.number.gauge and theirs.number.gauge:
             return True
+        if ours.number.is_multiple and not theirs.claim.role.is_change:
+            return False
+        if ours.number.is_small and ours.unit and theirs.number.currency and ours.unit not in "块元":
+            return False
+        nouns = ["".join(each.claim.context.noun)[1:3] for each in (ours, theirs)]
+        if is_han(nouns[0]) and len(nouns[0]) == 2 and nouns[0] == nouns[1]:
+            return True  # 30座城市 and 30个城市
         # A small whole number turns up anywhere, so in Chinese its measure word has to agree.
         if ours.number.is_small and ours.unit in HAN_UNITS and not theirs.claim.sentence.text.isascii():
             return (
@@ -181,22 +232,43 @@ class Passages:
 
     @cached_property
     def supporting(self) -> list[Saying]:
-        found = (theirs for theirs in self.fitting if not (self._sibling(theirs) or self._is_mistaken(theirs)))
+        found = (theirs for theirs in self.fitting if not (self._displacer(theirs) or self._is_mistaken(theirs)))
         return [theirs for theirs in found if not (self.rival and self._is_ruled_out(theirs, self.rival))]
 
-    def _sibling(self, theirs: Saying) -> Saying | None:
-        """In "home sales were 9 and export sales 4", the 4, for a claim that export sales were 9."""
-        ours = self.ours
-        for other in (each for each in self.sayings if each.claim.sentence is theirs.claim.sentence):
-            mine, not_mine = other.subject - theirs.subject, theirs.subject - other.subject
-            is_parallel = (
-                (other.words & theirs.words or other.unit == theirs.unit != "")
-                and not_mine
-                and not (theirs.claim.context.turn or other.claim.context.is_aside)
-            )
-            if is_parallel and mine & ours.subject and not not_mine & ours.sentence and self._is_comparable(other):
-                return other
-        return None
+    def _displacer(self, theirs: Saying) -> Saying | None:
+        """A parallel saying that the claim's words point to, where none of them points to `theirs`.
+
+        In "home sales were 9 and export sales 4" it is the 4, for a claim that export sales were 9.
+        """
+        if theirs not in self._displacers:
+            parallel = (each for each in self._comparable if each.is_parallel(theirs))
+            found = [(lead, each) for each in parallel if (lead := self._lead(each, theirs))]
+            self._displacers[theirs] = max(found, key=lambda each: (each[0], self._rank(each[1])))[1] if found else None
+        return self._displacers[theirs]
+
+    def _lead(self, other: Saying, theirs: Saying) -> int:
+        """How many of the claim's words, periods and roles are `other`'s, if none is `theirs`'s."""
+        ours, role = self.ours, self.ours.claim.role
+        is_mate = other.claim.sentence is theirs.claim.sentence
+        is_recounted = ours.unit == other.unit != theirs.unit and bool(ours.unit and theirs.unit)
+        said = {term for term in ours.sentence - {ours.unit} if _may_be_name(term)}
+        sides = {term: other.nearness(term) - theirs.nearness(term) for term in said}
+        pro = {term for term in said & ours.about & other.about if sides[term] > 0} - ours.claim.context.own.against
+        # A later figure of a sentence takes over its ordinary words.
+        con = {term for term in said if sides[term] < 0 and not (is_recounted and term in other.about & ours.ordinary)}
+        timing = ours.timing(other) - ours.timing(theirs)
+        is_origin = role.is_destination and other.claim.role.is_destination and theirs.claim.role.is_baseline
+        if is_mate and (timing > 1 or is_origin):
+            return len(pro) + 1
+        if timing < 0 or con or ours.echoes(theirs) > ours.echoes(other):
+            return 0
+        if timing > 1 or (timing and is_mate):
+            return len(pro) + 1
+        # A word that the source lacks may be another way to say what `theirs` is of.
+        is_plain = bool(pro & ours.words) and ours.subject <= other.sentence | theirs.sentence
+        is_distinct = is_mate or theirs.about - other.about
+        is_twin = is_mate and bool(pro & ours.subject) and bool(other.words & theirs.words)
+        return len(pro) if is_distinct and (is_plain or is_twin or pro & ours.names) else 0
 
     def _is_mistaken(self, theirs: Saying) -> bool:
         """ "Rose by 12" is not borne out by "stood at 12", nor a figure of sales by one of profit."""
@@ -211,11 +283,11 @@ class Passages:
     def rival(self) -> Saying | None:
         """The saying that is most surely about the same thing, with another number."""
         ours = self.ours
-        ranked = sorted(filter(self._is_comparable, self.sayings), key=self._rank, reverse=True)
+        ranked = sorted(self._comparable, key=self._rank, reverse=True)
         if not ranked:
             return None
-        if self.fitting and all(map(self._sibling, self.fitting)):
-            return self._sibling(self.fitting[0])
+        if self.fitting and all(map(self._displacer, self.fitting)):
+            return self._displacer(self.fitting[0])
         best = ranked[0]
         is_only_one = len({abs(each.number.value) for each in ranked}) == 1
         is_sure = (
@@ -238,6 +310,15 @@ class Passages:
             closeness,
         )
 
+    @property
+    def is_pinned(self) -> bool:
+        """The source has a figure in nearly the claim's words."""
+        return self.rival is not None and self._is_worded_alike(self.rival)
+
+    @cached_property
+    def _comparable(self) -> list[Saying]:
+        return list(filter(self._is_comparable, self.sayings))
+
     def _is_comparable(self, theirs: Saying) -> bool:
         ours, mine, other = self.ours, self.ours.claim.role, theirs.claim.role
         return (
@@ -246,7 +327,7 @@ class Passages:
             and (ours.timing(theirs) > 0 or (ours.timing(theirs) == 0 and mine.is_baseline == other.is_baseline))
             and (ours.unit == theirs.unit or not (ours.unit and theirs.unit))
             and not (theirs.number.may_be_year or ours.claim.partner or theirs.claim.partner)
-            and not theirs.claim.sentence.text.startswith("-", theirs.number.end)
+            and ours.is_adjective >= theirs.is_adjective
             and theirs not in self.fitting
         )
 

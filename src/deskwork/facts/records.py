@@ -11,7 +11,7 @@ from deskwork.state.plain import plain
 
 Record = Mapping[str, Any]
 _SCALARS = frozenset({str, int, float, bool, type(None)})
-_LONGEST_NAME = 60
+_LONGEST_NAME, _FEW_ITEMS = 60, 10
 
 
 class Part(NamedTuple):
@@ -37,14 +37,15 @@ def _items(items: Sequence[Any], parents: Sequence[Record], title: str) -> Itera
     if _is_grid(items):
         yield Part(title, items, is_table=True)
         return
-    if set(map(type, items)) == {dict} and len(set(map(tuple, items))) == 1:  # the usual case, at a third of the cost
+    shape_of = _deep_shape if len(items) <= _FEW_ITEMS else tuple
+    if set(map(type, items)) == {dict} and len(set(map(shape_of, items))) == 1:  # usual, and a third of the cost
         yield from _records(items, parents, title)
         return
     shapes: dict[tuple[str, ...], list[int]] = {}
     scalars = []
     for place, item in enumerate(items):
         if isinstance(item, dict):
-            shapes.setdefault(tuple(item), []).append(place)
+            shapes.setdefault(shape_of(item), []).append(place)
         elif isinstance(item, int | float) or (title and isinstance(item, str) and len(item) <= _LONGEST_NAME):
             scalars.append(place)
         else:
@@ -53,6 +54,12 @@ def _items(items: Sequence[Any], parents: Sequence[Record], title: str) -> Itera
         yield from _records([{title: items[at]} for at in scalars], [parents[at] for at in scalars], "")
     for places in _similar(shapes):
         yield from _records([items[at] for at in places], [parents[at] for at in places], title)
+
+
+def _deep_shape(item: Record) -> tuple[str, ...]:
+    """The results of different tools may come in the same envelope."""
+    inner = (f"{key}.{name}" for key, part in item.items() if isinstance(part, dict) for name in part if type(part[name]) in _SCALARS)
+    return (*item, *inner)
 
 
 def _as_json(cells: Sequence[Any]) -> list[Any]:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from deskwork.errors import InputError
+from deskwork.facts.acronyms import aliases
 from deskwork.facts.grids import Columns, columns_of, split_text
 from deskwork.facts.lexicon import CURRENCIES
 from deskwork.facts.periods import Period, split_period
@@ -48,7 +49,7 @@ class Source:
         """`draft` is the text to be checked. Of a huge column of labels, only those that it names are indexed."""
         self.tables: list[Table] = []
         self.notes: list[Passage] = []
-        self._draft = draft.casefold()
+        self._written, self._draft = draft, draft.casefold()
         try:
             self._read(value, "")
         except RecursionError:
@@ -141,7 +142,9 @@ class Source:
     @cached_property
     def names(self) -> Naming:
         lookalikes = frozenset(name for table in self.tables for name in table.lookalikes)
-        return Naming(frozenset(self._digits_in_names()), lookalikes)
+        headers = [measure.name for table in self.tables[:20] for measure in table.measures]
+        found = aliases(self._written, "\n".join([self._text[:100_000], *headers]), headers)
+        return Naming(frozenset(self._digits_in_names()), lookalikes, tuple(found))
 
     def _digits_in_names(self) -> Iterator[Neighbours]:
         yield from ((name.lower(), digits, "") for name, digits in _MODEL.findall(self._text))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from deskwork.facts.acronyms import Alias
 from deskwork.facts.lexicon import DISCOURSE, HAN, HAN_NAMING, HAN_UNITS, JOINING, NAMING, STOP_WORDS, either
 from deskwork.facts.numbers import Number, numbers
 from deskwork.facts.periods import Moment, Period, moments, split_period
@@ -32,6 +33,7 @@ class Naming(NamedTuple):
     """As in SET OF 3 TINS or customer 12431."""
     lookalikes: frozenset[str]
     """Names such as March or Rise, which hold a period or a direction."""
+    aliases: tuple[Alias, ...] = ()
 
     def hidden(self, text: str) -> str:
         """The text with its lookalikes covered over. In "March 2024" the word is a month all the same."""

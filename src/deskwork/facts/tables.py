@@ -22,7 +22,7 @@ _RATES, _CHANGE = stems(RATES), stems(frozenset({"change"}))
 
 class Table(Contents):
     def __init__(self, title: str, columns: Mapping[str, Sequence[Any]], draft: str) -> None:
-        super().__init__(columns, draft)
+        super().__init__(title, columns, draft)
         self.title = title
         self.scales: tuple[float, ...] = (1,)
         self._columns = columns
@@ -119,11 +119,11 @@ class Table(Contents):
         if unit == "plain" and measure.says("change") and self._has_rates:
             unit = "amount"
         scales = (scale,) if scale else self.scales
-        currency = currency if unit in ("plain", "amount") else ""
+        gauge = None if measure.currency or (written and written.currency) else gauge_in(measure.name)
+        currency = currency if unit in ("plain", "amount") and not gauge else ""
         is_movement = measure.says("change", "yoy", "mom", "同比", "环比")
         # Accounts sign a row of changes by its effect on cash or profit, so a rise may stand below zero.
         is_movement |= self.size <= MANY_LABELS and _row_says(name, _CHANGE) and not self.is_statement
-        gauge = None if currency else gauge_in(measure.name)
         return Fact(value, self.place(name, measure.name), unit, currency, scales, is_movement=is_movement, gauge=gauge)
 
     @cached_property

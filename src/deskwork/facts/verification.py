@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 from deskwork.errors import InputError
@@ -57,30 +58,48 @@ def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterato
     prose = Prose(source, text)
     calendar = Calendar(source, prose)
     known: deque[Fact] = deque(maxlen=4)
-    for claim in claims(text, source.names):
-        figure, offset = claim.figure, claim.sentence.start
-        if isinstance(figure, Number):
-            amount = Amount(claim, figure, prose, tuple(known))
-            if claim.is_faint and not amount.is_measured:
-                continue
-            verdict = amount.verdict()
-            if figure.is_fraction and verdict.status == "unsupported" and not amount.is_of_a_table:
-                continue  # "half of the lid was cracked" is a manner of speaking
-            if figure.is_multiple and verdict.status == "unsupported":
-                continue  # so is "we doubled our efforts"
-            if not amount.basis and (converted := amount.in_other_unit()):
-                amount, verdict = converted
-            known.extend([amount.basis.as_written(figure)] if amount.basis else [])
-            if verdict.status == "unsupported" and figure.may_be_year:
-                verdict = calendar.verdict(claim, Moment(figure.start, figure.end, (Period(int(figure.value)),)))
-        else:
-            verdict = calendar.verdict(claim, figure)
-        if verdict.status in ("contradicted", "unsupported"):
-            entry = next((entry for entry in allow if _allows(entry, claim)), None)
-            if entry is not None:
-                verdict = Verdict("supported", f"allowed: {entry}")
-                known.extend([Fact(figure.value, "allowed").as_written(figure)] if isinstance(figure, Number) else [])
-        yield offset + figure.start, offset + figure.end, verdict
+    for sentence, group in groupby(claims(text, source.names), key=lambda claim: claim.sentence):
+        judged = []
+        for claim in group:
+            verdict, basis = _judged(claim, calendar, tuple(known), allow)
+            known.extend(filter(None, [basis]))
+            judged.append((claim, verdict, basis))
+        for place, (claim, verdict, basis) in enumerate(judged):
+            # The working may come after its result, as in "£64,000 for 500 chairs at £128".
+            later = [fact for _, _, fact in judged[place + 1 : place + 4] if fact]
+            if verdict and not basis and later and isinstance(claim.figure, Number):
+                earlier = [fact for _, _, fact in judged[max(place - 2, 0) : place] if fact]
+                second, basis = _judged(claim, calendar, (*earlier, *later), allow)
+                verdict = second if basis else verdict
+            if verdict:
+                yield sentence.start + claim.figure.start, sentence.start + claim.figure.end, verdict
+
+
+def _judged(
+    claim: Claim, calendar: Calendar, known: Sequence[Fact], allow: Sequence[str | float]
+) -> tuple[Verdict | None, Fact | None]:
+    """The verdict, unless the figure turns out not to be a claim, and the fact that later figures may build on."""
+    figure, basis = claim.figure, None
+    if isinstance(figure, Number):
+        amount = Amount(claim, figure, calendar.prose, known)
+        if claim.is_faint and not amount.is_measured:
+            return None, None
+        verdict = amount.verdict()
+        is_loose = figure.is_multiple or (figure.is_fraction and not amount.is_of_a_table)
+        if is_loose and verdict.status == "unsupported":
+            return None, None  # "half of the lid was cracked" and "we doubled our efforts" are manners of speaking
+        if not amount.basis and (converted := amount.in_other_unit()):
+            amount, verdict = converted
+        basis = amount.basis and amount.basis.as_written(figure)
+        if verdict.status == "unsupported" and figure.may_be_year:
+            verdict = calendar.verdict(claim, Moment(figure.start, figure.end, (Period(int(figure.value)),)))
+    else:
+        verdict = calendar.verdict(claim, figure)
+    if verdict.status in ("contradicted", "unsupported"):
+        for entry in (entry for entry in allow if _allows(entry, claim)):
+            made_up = Fact(figure.value, "allowed").as_written(figure) if isinstance(figure, Number) else None
+            return Verdict("supported", f"allowed: {entry}"), made_up
+    return verdict, basis
 
 
 def _allows(entry: str | float, claim: Claim) -> bool:

@@ -13,7 +13,7 @@ _ARTICLE = re.compile(r"^\W*A (?=[a-z])")
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed)$|(?<=^us)(?:ing|ed)$|(?<=\w\w[^sui])s$")
 _LOST_E = re.compile("[^aeiou][aeiou][^aeiouwxy]|[aeiou]s")
 _DOUBLED = re.compile(r"(?<=\w\w)([bgmnprt])\1$")
-_DERIVED = re.compile(r"(?<=\w{4})(?:e|ment)$|(?<=\w{6})y$")
+_DERIVED = re.compile(r"(?<=\w{4})(?:e|ment)$|(?<=\w{5}[^aeiou])y$")
 _SHORT_PROFIT = re.compile("(?<=[毛净])利(?!润)")
 _IS_HAN = re.compile(f"[{HAN}]")
 # Chinese text often holds full-width digits and signs. Each maps to one character, so places are kept.
