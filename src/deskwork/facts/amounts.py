@@ -164,10 +164,11 @@ class Amount:
         found = self._without_strays(table, found)
         if not found and scope.strength:
             found = [fact for fact in table.meant if fact.is_within_bound(number)]
-        if not found and not is_row:
+        # One stray cell is no answer where another table has the very row.
+        if not found and not is_row and (scope.is_tied or not any(other.is_pinned and other.scope.is_tied for other in self.tables)):
             cells = table.cells()
             found = self._fits(cells, _CERTAIN if is_named and len(cells) <= 60 else _CHANCE_OF_NAMED)
-            if not found and is_named and not scope.is_strict:
+            if not found and (is_named or len(table.table.measures) == 1) and not scope.is_strict:
                 found = [fact for fact in cells if fact.is_within_bound(number)]
         # A level is not the change or the average that the words ask for, where that can be worked out.
         is_one_cell = len(table.columns.dated) == 1 and all(len(group.rows) == 1 for group in scope.tied)
@@ -206,7 +207,7 @@ class Amount:
         is_cell = any(len(group.rows) == 1 for group in scope.tied) or scope.strength < 3
         if self.is_measured and is_cell and scope.context.noun[0] not in table.table.title:
             return
-        if table.table.size <= 2 and columns.named and not columns.is_counted:
+        if table.table.size <= 2 and any(each.columns.named for each in self.tables) and not columns.is_counted:
             return  # two rows are no count to speak of, and would excuse every 1 and 2
         if not columns.is_counted or all(measure.unit == "count" for measure in columns.named):
             yield from self._fits(list(counts(scope)), _CERTAIN)

@@ -8,6 +8,8 @@ from functools import cached_property, lru_cache
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from deskwork.facts.context import Claim, Context, Words
+from deskwork.facts.gauges import GAUGES
+from deskwork.facts.lexicon import CURRENCIES
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.relative import window
 from deskwork.facts.words import is_han, stems, terms
@@ -17,6 +19,8 @@ Key = TypeVar("Key", bound=Hashable)
 # A writer may leave these out of a label without meaning another one.
 _OPTIONAL = stems(
     frozenset({"total", "average", "previous", "current", "last", "percent", "value", "amount", "number"})
+    | frozenset(name for name in CURRENCIES if len(name) == 3)
+    | frozenset(name for name, gauge in GAUGES.items() if gauge.dimension != "time")
 )
 _RELATIVE = stems(frozenset({"previous", "last", "current"}))
 _LENGTHS = stems(frozenset({"day", "week", "month", "quarter", "year", "period"}))

@@ -17,6 +17,7 @@ from deskwork.facts.scope import Group, Scope
 from deskwork.facts.words import stem
 
 _MOST_CELLS = 1500
+_RANGES, _SPREAD = ("range", "ranging", "fluctuate", "vary"), frozenset({"highest", "lowest"})
 
 
 class Candidates:
@@ -163,7 +164,7 @@ class Candidates:
             sentence.say("total") or not number.is_small or window(self.scope.claim.sentence.text)
         ):
             yield [arithmetic.total(series) for series in self._alike_series()]
-        if own.say("highest", "lowest", "median", "range"):
+        if own.say("highest", "lowest", "median") or sentence.say(*_RANGES) or _SPREAD <= sentence.terms:
             yield list(self._extremes())
 
     def stated_changes(self) -> list[Fact]:
@@ -303,5 +304,7 @@ class Candidates:
                 values = [value for row in group.rows if (value := measure.values[row]) is not None]
                 if len(values) > 1 and (mean := self.table.total(group.rows, measure, group.name, mean=True)):
                     for name, pick in (("highest", max), ("lowest", min), ("median", statistics.median)):
-                        if self.own.say(name, "range"):
+                        if self.own.say(name) or self.sentence.say(*_RANGES):
                             yield mean._replace(value=pick(values), formula=name)
+                    if _SPREAD <= self.sentence.terms:
+                        yield mean._replace(value=max(values) - min(values), formula="range")

@@ -10,7 +10,8 @@ from deskwork.facts.source import Source
 from deskwork.facts.words import narrow
 
 _QUOTATION = re.compile(r"“([^“”\n]+)”|「([^「」\n]+)」|(?<![\w\"])\"(?! )([^\"\n]+)\"(?![A-Za-z\d])")
-_OMISSION = re.compile(r"\.\.\.|…|\[[^\]]*\]")
+_OMISSION = re.compile(r"\.\.\.|…|\[[^\]]*\]|(?<=[a-z]{3})[.!?] |[。！？]")
+"""A source may also break a speech between its sentences, with "she said"."""
 _SHORTEST = 5
 """Words. Anything shorter between quotation marks is as likely a name, a term or irony."""
 

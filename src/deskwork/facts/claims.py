@@ -12,7 +12,7 @@ from deskwork.facts.lexicon import CARDINALS, FALL, HAN, JOINING, MOVED, RISE, S
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Moment
 from deskwork.facts.relative import lags, presents
-from deskwork.facts.roles import COMPARISON, Role, role_of
+from deskwork.facts.roles import COMPARISON, DIRECTION, Role, role_of
 from deskwork.facts.spotting import Naming, blank, noun_after, spot
 from deskwork.facts.words import terms
 
@@ -45,6 +45,12 @@ _DAYS = re.compile(
 )
 _DAY_LIST = re.compile(rf"(?i)\b(?:from )?{_DAY}(?:,? ?(?:and|to|[-–,]) ?{_DAY})+")
 _MAY_HOLD_FIGURE = re.compile(rf"\d|[{HAN}]|(?i:{either(CARDINALS)}|dozen|hundred|thousand|illion|doubl|tripl|halv|noon|midnight)")
+_REMARK = re.compile(
+    r"\b(?:rose|grew|climbed|jumped|fell|dropped|declined|slipped|shrank|(?:in|de)creased|highest|lowest|largest|smallest)\b"
+    r"(?! (?:short|behind|below|under|above|into|out|within|faster|slower|more|less)\b)"
+    r"|(?:增长|上升|上涨|增加|下降|下滑|减少|下跌|最[高低多少])(?=[，。；]|$|的是)"
+)
+_HEDGED = re.compile(r"(?i)\b(?:not|never|no|if|would|could|may|will|expect\w*|then|before|after|until|since|from|between)\b|[未不没若将应需]|如果|预计|建议")
 _REMEMBERED = 6
 
 
@@ -76,7 +82,8 @@ class _Reader:
     """One sentence. Places are counted from its start."""
 
     def __init__(self, sentence: Sentence, names: Naming, *, is_source: bool = False) -> None:
-        self.sentence, self.aliases = sentence, () if is_source else names.aliases
+        self.sentence, self.is_source = sentence, is_source
+        self.aliases = () if is_source else names.aliases
         self.text = names.hidden(sentence.text)
         self.numbers, self.moments = spot(self.text, names.digits, is_source=is_source)
         self.prose = blank(blank(sentence.text, self.numbers, " "), self.moments, " ")
@@ -156,9 +163,24 @@ class _Reader:
             outer = replace(outer, subjects=(self._words(head, start), *outer.subjects[: _REMEMBERED - 1]))
             counted = Words(frozenset(terms(" ".join(context.noun))))
             head = tail
+        if not (self.is_source or clusters or self.sentence.labels):
+            yield from self._remarks(outer)
         for moment in self.moments:
             if moment.periods and re.search(r"(?<!H)\d|月|(?<!半)年", self.text[moment.start : moment.end]):
                 yield Claim(moment, replace(outer, clause=self.whole, own=self.whole), self.sentence)
+
+    def _remarks(self, outer: Context) -> Iterator[Claim]:
+        head = 0
+        found = [] if _HEDGED.search(self.text) else list(_REMARK.finditer(self.text))
+        for place, match in enumerate(found):
+            way = DIRECTION.fullmatch(match[0])
+            role = Role(1 if way["rise"] else -1, is_change=True) if way else Role()
+            word = Number(*match.span(), 0, 1)
+            limit = found[place + 1].start() if place + 1 < len(found) else len(self.text)
+            tail = self._tail(word.end, limit)
+            context = self._context(outer, [word], role, (head, tail, limit))
+            yield Claim(word, replace(context, noun=()), self.sentence, role, is_remark=True)
+            outer, head = replace(outer, subjects=(self._words(head, word.start), *outer.subjects)), tail
 
     def _context(self, outer: Context, cluster: Cluster, role: Role, bounds: tuple[int, int, int]) -> Context:
         head, tail, limit = bounds
@@ -199,9 +221,11 @@ class _Reader:
         return end + noun.end() if noun and noun[1] not in STOP_WORDS else end
 
     def _partner(self, cluster: Cluster, figure: Number | Moment) -> Number | None:
-        if len(cluster) != 2 or not _PAIRED.fullmatch(self.text, cluster[0].end, cluster[1].start):
-            return None
-        other = cluster[figure is cluster[0]]
+        pairs = [pair for pair in pairwise(cluster) if _PAIRED.fullmatch(self.text, pair[0].end, pair[1].start)]
+        if len(cluster) > 2:  # as in 6-4/5-7
+            pairs = [pair for pair in pairs if "/" not in self.text[pair[0].end : pair[1].start]]
+        others = [pair[figure is pair[0]] for pair in pairs if figure in pair]
+        other = others[0] if len(others) == 1 and len(pairs) * 2 == len(cluster) else None
         return other if isinstance(other, Number) and other.is_bare_integer else None
 
     def _turn(self, clusters: list[Cluster], place: int) -> tuple[int, int]:

@@ -20,6 +20,8 @@ _ID = re.compile(
     r"(?:(?<![A-Za-z])(?i:id|no|code|sku|zip|phone)|[a-z](?:I[Dd]|No|Code)|号|编码"
     r"|(?i:(?:order|invoice|ticket|account|part|serial|tracking)[ _]?number))\.?$"
 )
+_NUMBERED = {"week": "week {}", "周": "week {}", "quarter": "Q{}", "季度": "Q{}", "month": "{}月", "月份": "{}月"}
+_SMALL = frozenset(map(str, range(1, 54)))
 _YEAR = re.compile(r"(?i)year|date|season|period|年")
 
 
@@ -45,7 +47,9 @@ class Contents:
 
     def _add(self, name: str, cells: Sequence[Any], draft: str) -> None:
         kinds = set(map(type, cells))
-        if is_id(name) or _holds_years(name, cells):
+        if (form := _NUMBERED.get(name.strip().casefold())) and all(str(cell) in _SMALL for cell in cells):
+            cells = [form.format(cell) for cell in cells]
+        elif is_id(name) or _holds_years(name, cells):
             cells = [None if cell is None else str(cell).removesuffix(".0") for cell in cells]
         elif kinds <= {int, float, type(None)}:
             if kinds != {type(None)}:

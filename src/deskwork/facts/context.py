@@ -16,7 +16,7 @@ _RIVALRY = re.compile(
 )
 _WORKED_OUT = re.compile(
     r"(?i)\b(?:after|before|net of|a net|(?:in|ex)cluding|plus|minus|per|each|all|weighted|combined|together|left|leav(?:es?|ing)"
-    r"|remain\w*|outstanding|short|still|not|un[a-z]+(?:ed|ld|id|nt)|rate|ratio)\b|[后扣均率未不缺差剩余含还每]|净(?!利)|比[为是]"
+    r"|remain\w*|outstanding|short|still|not|un[a-z]+(?:ed|ld|id|nt)|rate|ratio)\b|[平人单日月年店户]均|[后扣率未不缺差剩余含还每]|净(?!利)|比[为是]"
 )
 
 
@@ -86,6 +86,8 @@ class Claim:
     partner: Number | None = None
     """The other half of "9-of-17" or "4-3"."""
 
+    is_remark: bool = False
+    """The figure is only a word, such as "fell" or "highest", in a sentence with no number."""
     origin: Number | None = None
     """The 9 of "from 9 to 12" or "to 12 from 9"."""
 

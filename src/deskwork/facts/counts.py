@@ -127,12 +127,13 @@ def _by_value(scope: Scope, group: Group) -> Iterator[Fact]:
 
 def _selections(scope: Scope, group: Group) -> Iterator[_Selection]:
     """The rows on each side of zero, and of each figure in the sentence."""
+    least = 20 if len(scope.table.measures) > FEW else 0  # a small limit suits some column of any wide table
     for measure in scope.table.measures:
         values = {row: value for row in group.rows if (value := measure.values[row]) is not None}
         low, high = min(values.values(), default=0), max(values.values(), default=0)
         is_named = measure in scope.columns.mentioned
         numbers = scope.context.numbers
-        limits = [each for each in numbers if is_named or (each.hedge and low <= each.value <= high)]
+        limits = [each for each in numbers if is_named or (each.hedge and max(low, least) <= each.value <= high)]
         for limit in [*limits, *([None] if low < 0 or is_named else [])]:
             size = limit.value if limit else 0
             for sign, test in _TESTS.items():

@@ -21,7 +21,7 @@ from deskwork.facts.words import terms
 _SUPERLATIVE = re.compile(
     r"(?i)(?:^ *the|\b(?:ha[sd]|w(?:as|ere)|is|are|recorded|posted|saw|with)(?: the)?) "
     r"(?:(?P<low>lowest|smallest|fewest|shortest)|highest|largest|biggest|longest|most(?= [a-z]+s\b))\b"
-    r"|\b(?P<peak>peak(?:ed|ing) at|(?:a|the|its) peak of)\b|\b(?P<led>led with|the leader)\b"
+    r"|\b(?P<peak>peak(?:ed|ing) at|(?:a|the|its) (?:peak|high|(?P<trough>low)) of)\b|\b(?P<led>led with|the leader)\b"
     r"|(?P<han>最(?:(?P<han_low>[低少短])|[高多长]))(?![达可能不])"
 )
 # Any of these may narrow the field, so that the highest of all need not be meant.
@@ -41,14 +41,25 @@ class _Peer(NamedTuple):
 
 
 def not_extreme(table: Candidates, fact: Fact) -> Verdict | None:
-    """An objection to a right figure that is wrongly ranked. One reading of the words that bears it out is enough."""
-    claim, number = table.scope.claim, table.number
-    text = claim.sentence.text
-    said = min(_SUPERLATIVE.finditer(text, 0, number.start), key=lambda found: bool(found["led"]), default=None)
-    is_first = all(other.start >= number.start for other in claim.context.numbers)
-    if not (said and is_first) or _QUALIFIED.search(text, 0, number.start) or DIRECTION.search(text, 0, number.start):
+    """An objection to a right figure that is wrongly ranked."""
+    found, number = leader(table, fact), table.number
+    if not found or found[1].fits(number):
         return None
-    sign = -1 if said["low"] or said["han_low"] else 1
+    name, top, rank = found
+    right = number.rewritten(abs(top.nearest(number)))
+    return Verdict("contradicted", f"not the {rank}: {top.evidence}", right, f"Write that {name} is {rank}, at {right}")
+
+
+def leader(table: Candidates, fact: Fact) -> tuple[str, Fact, str] | None:
+    """Who holds the rank that the words give to `fact`, and that rank. One reading that bears them out is enough."""
+    claim, number = table.scope.claim, table.number
+    text, end = claim.sentence.text, number.end if claim.is_remark else number.start
+    said = min(_SUPERLATIVE.finditer(text, 0, end), key=lambda found: bool(found["led"]), default=None)
+    is_first = all(other.start >= number.start for other in claim.context.numbers)
+    reach = len(text) if claim.is_remark else end
+    if not (said and is_first) or _QUALIFIED.search(text, 0, reach) or DIRECTION.search(text, 0, reach):
+        return None
+    sign = -1 if said["low"] or said["han_low"] or said["trough"] else 1
     tops = [
         max(field, key=lambda peer: sign * abs(peer.fact.value))
         for group in table.scope.groups
@@ -57,11 +68,9 @@ def not_extreme(table: Candidates, fact: Fact) -> Verdict | None:
         for field in _fields(table, group, measure, over_time=bool(said["peak"]))
         if len({peer.fact.value > 0 for peer in field if peer.fact.value}) == 1
     ]
-    if not tops or any(abs(top.fact.value) == abs(fact.value) or top.fact.fits(number) for top in tops):
+    if not tops or any(abs(top.fact.value) == abs(fact.value) for top in tops):
         return None
-    name, top = tops[0]
-    word, right = "lowest" if sign < 0 else "highest", number.rewritten(abs(top.nearest(number)))
-    return Verdict("contradicted", f"not the {word}: {top.evidence}", right, f"Write that {name} is {word}, at {right}")
+    return *tops[0], "lowest" if sign < 0 else "highest"
 
 
 def _is_ranked_by(said: re.Match[str], table: Candidates, measure: Measure) -> bool:

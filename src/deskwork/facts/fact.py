@@ -109,6 +109,6 @@ def chance(number: Number, facts: Iterable[Fact]) -> float:
     }
     least, most = number.bounds
     width = most - least
-    if round(size, 9) in near and not number.hedge:  # an exact fit competes only with facts that are as round
+    if round(size, 9) in near and not (number.hedge or number.is_fraction):  # an exact fit competes only with facts that are as round
         near = {value for value in near if abs(value / width - round(value / width)) < 1e-3}
     return (len(near) - 1) * width / (high - max(low, 0))

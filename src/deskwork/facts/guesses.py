@@ -82,7 +82,7 @@ def _down(table: Candidates, rows: list[Group]) -> Iterator[list[Pair]]:
     everyone = table.scope.group().singly()
     columns = [(table.values(rows, [each]), table.values(everyone, [each])) for each in table.operands[:FEW]]
     ranks = [sorted(cells, key=lambda fact: -fact.value) for _, cells in columns if len(cells) > 1]
-    if table.role.is_change and not table.scope.is_strict:
+    if table.role.is_change and (not table.scope.is_strict or table.sentence.say("next", "second", "nearest")):
         yield [Pair(cells[high], cells[low]) for cells in ranks for high, low in ((0, 1), (-2, -1), (0, -1))]
         yield [Pair(cells[0], other) for cells in ranks for other in cells[1:]]
     yield [

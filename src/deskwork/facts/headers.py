@@ -5,11 +5,11 @@ from functools import cached_property, reduce
 from operator import or_
 
 from deskwork.facts.context import Claim, Words
-from deskwork.facts.lexicon import GENERIC, ORDINALS, PLANS, either
+from deskwork.facts.lexicon import GENERIC, HAN_UNITS, ORDINALS, PLANS, either
 from deskwork.facts.measures import Measure
 from deskwork.facts.numbers import Number
 from deskwork.facts.tables import Table
-from deskwork.facts.words import abbreviates, is_han, stem, stems, terms
+from deskwork.facts.words import abbreviates, is_han, is_plural, stem, stems, terms
 
 _GENERIC = stems(GENERIC)
 _NUMBERED = re.compile(rf"(?i)\b(?:{either(ORDINALS)}) ([a-z]+)")
@@ -78,7 +78,15 @@ class Columns:
         """The measures that the figure's clause names."""
         found = self.headers.in_turn(self.claim) or self.headers.named(self._words)
         has_noun = any(not is_han(word) for word in self.context.noun)
-        return self._usable(found or ([] if has_noun else self.headers.singled_out(self._words)))
+        if found or has_noun:
+            return self._usable(found)
+        half_named = self._usable(self.headers.singled_out(self._words))
+        return [measure for measure in half_named if not (measure.is_money and self._has_counted_noun)]
+
+    @property
+    def _has_counted_noun(self) -> bool:
+        noun = "" if self.number.currency else next(iter(self.context.noun), "")
+        return is_plural(noun) or noun[:1] in HAN_UNITS - {"块"}
 
     @cached_property
     def hinted(self) -> list[Measure]:
@@ -101,7 +109,8 @@ class Columns:
     def possible(self) -> list[Measure]:
         """The measures that the figure may be, whatever their period."""
         if not self.named:
-            return self.table.measures
+            is_of_things = not self.number.currency and (self.number.gauge and not self.number.gauge.is_rate or self._has_counted_noun)
+            return [measure for measure in self.table.measures if not (is_of_things and measure.is_money)]
         found = list(self.named)
         if not self.is_counted and not self.headers.in_turn(self.claim):
             around = self.context.own | self.context.rest

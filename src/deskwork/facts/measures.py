@@ -56,6 +56,10 @@ class Measure:
         return max(map(abs, filter(None, self.values)), default=0) * (self.scale or 1)
 
     @cached_property
+    def is_money(self) -> bool:
+        return bool(self.currency) or self.says("price", "cost", "fee", "费")
+
+    @cached_property
     def is_vague(self) -> bool:
         return frozenset(terms(split_period(self.name)[0])) <= _VAGUE
 

@@ -13,7 +13,7 @@ from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Period
 from deskwork.facts.roles import DIRECTION
 from deskwork.facts.source import Source
-from deskwork.facts.words import is_han, stem, stems, terms
+from deskwork.facts.words import is_han, is_plural, stem, stems, terms
 
 _QUOTED = 90
 _ANY_THING = frozenset("个名位人家件笔单项条天日")
@@ -217,18 +217,24 @@ class Passages:
             return True
         if ours.number.is_multiple and not theirs.claim.role.is_change:
             return False
-        if ours.number.is_small and ours.unit and theirs.number.currency and ours.unit not in "块元":
-            return False
+        return not ours.number.is_small or self._counts_the_same(theirs)
+
+    def _counts_the_same(self, theirs: Saying) -> bool:
+        """A small whole number turns up anywhere, so what it counts has to agree where that can be told."""
+        ours = self.ours
+        if ours.claim.partner or not ours.unit or ours.unit == theirs.unit:
+            return True
+        shared = len(ours.words & theirs.words)
+        if theirs.number.currency:
+            return ours.unit in "块元"
+        if not is_han(ours.unit) or theirs.claim.sentence.text.isascii():
+            return not (theirs.number.gauge and is_plural(ours.claim.context.noun[0]) and not shared)
         nouns = ["".join(each.claim.context.noun)[1:3] for each in (ours, theirs)]
-        if is_han(nouns[0]) and len(nouns[0]) == 2 and nouns[0] == nouns[1]:
+        if {ours.unit, theirs.unit} <= _ANY_THING or (len(nouns[0]) == 2 and nouns[0] == nouns[1]):
             return True  # 30座城市 and 30个城市
-        # A small whole number turns up anywhere, so in Chinese its measure word has to agree.
-        if ours.number.is_small and ours.unit in HAN_UNITS and not theirs.claim.sentence.text.isascii():
-            return (
-                ours.unit == theirs.unit or {ours.unit, theirs.unit} <= _ANY_THING or len(ours.words & theirs.words) > 3
-            )
-        is_of_another = is_han(ours.unit) and is_han(theirs.unit) and ours.unit != theirs.unit and not partner
-        return not (ours.number.is_small and is_of_another and not ours.words & theirs.words)
+        if ours.unit in HAN_UNITS or ours.number.gauge or theirs.claim.partner:
+            return shared > 3 and theirs.unit not in HAN_UNITS
+        return bool(shared) or not is_han(theirs.unit)
 
     @cached_property
     def supporting(self) -> list[Saying]:

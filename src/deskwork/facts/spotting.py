@@ -21,7 +21,7 @@ _SERIAL = re.compile(
 )
 _PER = re.compile(r"(?:\b(?:per|for (?:every|each)) |每)$")
 _BASES = frozenset(10**power for power in range(7))
-_RANKS = ("th percentile", "分位", "百分位")
+_RANKS = ("th percentile", "th century", "st century", "分位", "百分位")
 _HAN_UNIT = re.compile(either(HAN_UNITS))
 _DISCOURSE = stems(DISCOURSE)
 

@@ -15,6 +15,7 @@ from deskwork.facts.fact import Fact
 from deskwork.facts.numbers import Number, numbers
 from deskwork.facts.periods import Moment, Period
 from deskwork.facts.prose import Prose
+from deskwork.facts.remarks import refuted
 from deskwork.facts.result import Figure, Verdict, Verification
 from deskwork.facts.source import Source
 from deskwork.facts.words import narrow, terms
@@ -80,6 +81,8 @@ def _judged(
 ) -> tuple[Verdict | None, Fact | None]:
     """The verdict, unless the figure turns out not to be a claim, and the fact that later figures may build on."""
     figure, basis = claim.figure, None
+    if isinstance(figure, Number) and claim.is_remark:
+        return refuted(claim, figure, calendar.source.tables), None
     if isinstance(figure, Number):
         amount = Amount(claim, figure, calendar.prose, known)
         if claim.is_faint and not amount.is_measured:

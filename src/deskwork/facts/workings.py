@@ -13,6 +13,7 @@ from deskwork.facts.numbers import Number
 from deskwork.facts.prose import Passages
 from deskwork.facts.spans import divisors
 
+_SHORT_SOURCE = 25
 _WHOLE = Fact(100, "the whole", "percent")
 
 
@@ -23,12 +24,17 @@ def workings(tables: Sequence[Candidates], passages: Passages, known: Sequence[F
     """
     number, claim, own = passages.ours.number, passages.ours.claim, passages.ours.claim.context.own
     is_change = claim.role.is_change
+    if number.kind != "plain" and not is_change and (rates := [fact for each in tables if each.columns.named for fact in each.meant]):
+        yield [arithmetic.difference(Pair(_WHOLE, fact)) for fact in rates if fact.unit == "percent"]
+        return
     records = [] if is_change else [facts for table in tables[:4] for facts in _records(table)]
     pools = records if is_named else [known, *records]
     is_called_for = claim.follows_working or is_change or number.kind != "plain" or own.say("total", "add", "come", "came")
     if not is_named:
         fields = [fact for table in tables if table.table.size == 1 for fact in table.levels()]
         pools.append([*known, *fields][:8])
+    if len(passages.sayings) > _SHORT_SOURCE:
+        is_called_for = claim.is_worked_out or is_change or number.kind != "plain"
     if is_called_for and not is_named:
         takes_moves = own.say("previous", "last", "outset") or number.kind == "percent"
         quoted = [saying.fact for saying in passages.alike if takes_moves or not saying.fact.is_movement]
@@ -45,7 +51,8 @@ def workings(tables: Sequence[Candidates], passages: Passages, known: Sequence[F
 
 
 def _records(table: Candidates) -> Iterator[list[Fact]]:
-    period = max((measure.period for measure in table.columns.dated if measure.period), default=None)
+    dated = [each.period for each in table.columns.dated if each.period] or table.table.header_periods.positions
+    period = max(dated, default=None)
     measures = [each for each in table.table.measures if each.period in (None, period) and not (each.is_change or each.is_past)]
     groups = [group for group in table.subjects if group.filters or not table.scope.is_tied]
     groups = [group for group in groups if len(group.rows) == 1 or not table.table.is_statement]
