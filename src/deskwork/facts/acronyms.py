@@ -29,6 +29,8 @@ def _spelled_out(short: str, text: str) -> list[frozenset[str]]:
     """The phrase with these initials, if there is only one."""
     between = "(?:,? |[-_])(?:(?:and|&|of)[ _])?"
     pattern = between.join(f"({letter}[a-z]{{2,}})" for letter in short.replace("&", ""))
-    phrases = (words for words in re.findall(rf"(?i)(?<![a-z]){pattern}", text) if STOP_WORDS.isdisjoint(map(str.lower, words)))
+    phrases = (
+        words for words in re.findall(rf"(?i)(?<![a-z]){pattern}", text) if STOP_WORDS.isdisjoint(map(str.lower, words))
+    )
     found = {frozenset(terms(" ".join(words))) for words in phrases}
     return list(found) if len(found) == 1 else []

@@ -1,5 +1,6 @@
 """The verdict on a number: the first fact that it fits without objection, or else the fact that it should have been."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
-from deskwork.facts.corrections import correction, is_wrong_way, objection, wrong_unit, wrong_way
+from deskwork.facts.corrections import correction, is_wrong_base, is_wrong_way, objection, wrong_unit, wrong_way
 from deskwork.facts.counts import conditional_counts, counts, listed, of_conditions
 from deskwork.facts.extremes import not_extreme
 from deskwork.facts.fact import Fact, chance, distance
@@ -21,11 +22,10 @@ from deskwork.facts.result import Verdict
 from deskwork.facts.roles import DIRECTION
 from deskwork.facts.scope import Scope
 from deskwork.facts.spans import spans
-from deskwork.facts.workings import workings
+from deskwork.facts.workings import Workings
 
 # A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
-_CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.08, 0.05
-_CHANCE_OF_WORKINGS = 0.08
+_CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.12, 0.05
 _CERTAIN = float("inf")
 # How far, as a natural logarithm, a figure may be from one of several facts and still be taken as meant for it.
 _FAR, _NEAR, _VERY_NEAR, _SLIP = 5, 1.2, 0.4, 0.05
@@ -83,7 +83,9 @@ class Amount:
     def is_measured(self) -> bool:
         """The noun after the figure is a measure of a row that the sentence names."""
         tables = (each for each in self.tables if each.scope.is_tied or each.table.size == 1)
-        return any(each.columns.is_counted and not each.columns.named[0].counts_rows for each in tables if each.columns.named)
+        return any(
+            each.columns.is_counted and not each.columns.named[0].counts_rows for each in tables if each.columns.named
+        )
 
     def _fitting(self) -> Iterator[Fact]:
         """The facts that the number fits, the most direct first."""
@@ -120,10 +122,18 @@ class Amount:
     def _worked_out(self) -> Iterator[Fact]:
         tried: list[Fact] = []
         is_named = self._is_plainly_named()
-        for facts in () if self._may_be_misplaced() else workings(self._every_table, self.passages, self.known, is_named):
+        tiers = Workings(self._every_table, self.passages, self.known).tiers(is_named=is_named)
+        for facts in () if self._may_be_misplaced() else tiers:
             tried += facts
             if any(fact.fits(self.number) for fact in facts):
-                yield from self._fits(tried, _CHANCE_OF_WORKINGS / (4 if is_named else 1))
+                yield from self._fits(
+                    tried,
+                    _CHANCE_OF_PROSE / 2
+                    if is_named
+                    else _CHANCE_OF_NAMED
+                    if self.claim.is_remainder
+                    else _CHANCE_OF_UNNAMED,
+                )
                 return
 
     def _is_plainly_named(self) -> bool:
@@ -136,14 +146,17 @@ class Amount:
 
     def _may_be_misplaced(self) -> bool:
         """An exact figure that stands elsewhere in the source is likelier to come from there than from arithmetic."""
-        number = self.number
+        number, passages = self.number, self.passages
+        other_units = (each for each in passages.sayings if each.number.gauge and each.number.value == number.value)
+        if (passages.fitting and passages.rival) or (number.gauge and number.currency and next(other_units, None)):
+            return True
         small = (table.table for table in self.tables if table.table.size <= 200)
         cells = (cell for table in small for cell in table.cells(table.rows, table.measures) if cell.fits(number))
-        return number.step < abs(number.value) / 100 and bool(self.passages.fitting or next(cells, None))
+        return len(re.sub(r"\D", "", number.digits).strip("0")) > 2 and bool(passages.fitting or next(cells, None))
 
     def _fits(self, facts: list[Fact], tolerated: float) -> list[Fact]:
         number = self.number
-        found = [fact for fact in facts if fact.fits(number)]
+        found = [fact for fact in facts if fact.fits(number) and not is_wrong_base(self.claim, fact)]
         tolerated /= 3 if number.is_small and self.claim.context.noun else 1
         # A fall cannot bear out a rise, so it adds nothing to the chance.
         possible = (fact for fact in facts if not is_wrong_way(self.claim, number, fact))
@@ -165,7 +178,11 @@ class Amount:
         if not found and scope.strength:
             found = [fact for fact in table.meant if fact.is_within_bound(number)]
         # One stray cell is no answer where another table has the very row.
-        if not found and not is_row and (scope.is_tied or not any(other.is_pinned and other.scope.is_tied for other in self.tables)):
+        if (
+            not found
+            and not is_row
+            and (scope.is_tied or not any(other.is_pinned and other.scope.is_tied for other in self.tables))
+        ):
             cells = table.cells()
             found = self._fits(cells, _CERTAIN if is_named and len(cells) <= 60 else _CHANCE_OF_NAMED)
             if not found and (is_named or len(table.table.measures) == 1) and not scope.is_strict:
@@ -195,19 +212,22 @@ class Amount:
 
     def _quoted(self) -> Iterator[Fact]:
         """Where a table has the very thing that is named, a passage has to be about it too."""
+        ours = self.passages.ours
         is_tabled = any(table.is_pinned for table in self.tables)
         for saying in self.passages.supporting:
-            if not is_tabled or self.passages.ours.likeness(saying) or not saying.words:
+            is_alike = (ours.sentence & saying.sentence) - {ours.unit} or ours.echoes(saying)
+            if not is_tabled or is_alike or not saying.words:
                 yield saying.fact
 
     def _counted(self, table: Candidates) -> Iterator[Fact]:
         scope, columns = table.scope, table.columns
-        if self.number.kind != "plain" or self.number.currency or self.number.value % 1 or table.role.is_change:
+        if self.number.kind != "plain" or self.number.currency or self.number.step < 1 or table.role.is_change:
             return
         is_cell = any(len(group.rows) == 1 for group in scope.tied) or scope.strength < 3
         if self.is_measured and is_cell and scope.context.noun[0] not in table.table.title:
             return
-        if table.table.size <= 2 and any(each.columns.named for each in self.tables) and not columns.is_counted:
+        is_named = any(each.columns.named for each in self.tables) and not (columns.is_counted or self.number.gauge)
+        if is_named and (table.table.size <= 2 or table.role.is_baseline or table.role.is_destination):
             return  # two rows are no count to speak of, and would excuse every 1 and 2
         if not columns.is_counted or all(measure.unit == "count" for measure in columns.named):
             yield from self._fits(list(counts(scope)), _CERTAIN)
@@ -288,9 +308,11 @@ def _outranks(one: Candidates, other: Candidates) -> bool:
     """ "East sold 12" is not answered by a total when another table has a row for East."""
     if one.scope.is_strict and other.scope.matched < one.scope.matched:
         return bool(one.meant)
-    if one.is_pinned and one.table.size == 1 and not (other.scope.strength or other.columns.mentioned):
+    if one is other:
+        return False
+    if one.table.size == 1 and one.is_pinned and not (other.scope.strength or other.columns.mentioned):
         return not all(measure.is_vague for measure in other.table.measures)
     if other.table.measures and all(measure.is_plan for measure in other.table.measures):
-        return bool(one.columns.named and one.meant) and not one.columns.may_be_planned and one is not other
+        return bool(one.columns.named and one.meant) and not one.columns.may_be_planned
     has_noun = other.columns.is_counted or any(measure.is_vague for measure in other.table.measures)
     return one.columns.is_counted and one.scope.is_tied and not has_noun and other.table.size > 1 and bool(one.meant)

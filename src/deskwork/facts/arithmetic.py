@@ -53,11 +53,11 @@ def changes(pairs: Iterable[Pair], number: Number) -> Iterator[Fact]:
 
 def is_in_terms_of(result: Fact, number: Number) -> bool:
     """Passages show their currency, so what is worked out from them is money only if they are."""
-    is_told = all(operand.is_quoted for operand in result.operands) and result.formula != "{} ÷ {}"
-    has_money = any(operand.currency for operand in result.operands)
     if number.kind != "plain" or not all(operand.is_quoted for operand in result.operands):
         return True
-    return has_money if number.currency else not (is_told and has_money and (number.is_small or number.gauge))
+    has_money = any(operand.currency for operand in result.operands)
+    is_of_things = (number.is_small or number.gauge is not None) and result.place != "ratio"
+    return has_money if number.currency else not (has_money and is_of_things)
 
 
 def share(part: Fact, whole: Fact) -> Iterator[Fact]:

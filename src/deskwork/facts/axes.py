@@ -5,11 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from deskwork.facts.context import Claim, Context, Words
 from deskwork.facts.gauges import GAUGES
-from deskwork.facts.lexicon import CURRENCIES
+from deskwork.facts.lexicon import CURRENCIES, WEEKDAYS
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.relative import window
 from deskwork.facts.words import is_han, stems, terms
@@ -24,7 +25,9 @@ _OPTIONAL = stems(
 )
 _RELATIVE = stems(frozenset({"previous", "last", "current"}))
 _LENGTHS = stems(frozenset({"day", "week", "month", "quarter", "year", "period"}))
-_HAN_TALLY = re.compile(r"(?<=[\u4e00-\u9fff]{2})(?<![订销售户工])(?:[单件人次笔台][数量]|(?<![单件人次笔台数销])[数量])$")
+_HAN_TALLY = re.compile(
+    r"(?<=[\u4e00-\u9fff]{2})(?<![订销售户工])(?:[单件人次笔台][数量]|(?<![单件人次笔台数销])[数量])$"
+)
 _ASIDE = re.compile(r"[(（][^)）]*[)）]|(?<=[a-z]) \d$")
 
 
@@ -58,9 +61,9 @@ class Axis(Generic[Key]):
         return self.positions[key]
 
 
-def positions_of(labels: Sequence[Any]) -> dict[Any, list[int]]:
+def positions_of(labels: Iterable[Any], numbers: Iterable[int] = ()) -> dict[Any, list[int]]:
     found = defaultdict(list)
-    for position, label in enumerate(labels):
+    for position, label in zip(numbers or count(), labels, strict=False):
         found[label].append(position)
     found.pop(None, None)
     return dict(found)
@@ -155,6 +158,8 @@ class Names(Axis[str]):
             return Tie(turn)
         context = claim.context
         stretches = [context.own, *(context.subjects if inherits else ())]
+        if len(context.numbers) == 1 and not claim.sets_against_another:
+            stretches.append(context.whole_clause)
         stretches += context.earlier[:1] if claim.sentence.follows_on else ()
         is_about_another = claim.role.is_baseline or context.sentence.say("other", "highest", "lowest", "next")
         if len(self.named(context.heading)) == 1 and not (is_about_another or self.hinted(context.sentence)):
@@ -242,10 +247,12 @@ class Periods(Axis[Period]):
         return self._keys[period]
 
     def named(self, words: Words) -> list[Period]:
-        return self.find(words.periods)
+        if words.periods or len(days := words.terms.intersection(WEEKDAYS)) != 1 or len(self.positions) > 7:
+            return self.find(words.periods)
+        return [key for key in self.positions if key.weekday in days]
 
     def hinted(self, words: Words) -> list[Period]:
-        return self.find(words.periods + words.compared) + self.implied(words)
+        return list(dict.fromkeys(self.named(words) + self.find(words.compared))) + self.implied(words)
 
     def tie(self, claim: Claim, *, inherits: bool = True) -> Tie:
         context, role = claim.context, claim.role

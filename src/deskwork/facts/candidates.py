@@ -90,7 +90,13 @@ class Candidates:
             return [fact for fact in levels if fact.is_labelled("per", "unit", "average", "price", "rate")]
         if self.own.say("average"):
             return levels if any(fact.is_labelled("average") for fact in levels) else self.means()
-        if self.is_percent and self.sentence.say("share", "account", "percent", "represent"):
+        is_of_whole = (
+            self.scope.is_tied
+            and self.columns.named
+            and not self.own.say(*PLANS)
+            and self.scope.claim.sentence.text.startswith(" of ", self.number.end)
+        )
+        if self.is_percent and (is_of_whole or self.sentence.say("share", "account", "percent", "represent")):
             return [fact for fact in levels if fact.unit in ("percent", "rate")] or self.shares()
         if self.is_percent and self.own.say("rate", "率"):
             return [fact for fact in levels if fact.unit in ("percent", "rate")] or self._named_rates(groups)
@@ -105,7 +111,9 @@ class Candidates:
         wholes = self.values([group], [each for each in alike if each.unit != "rate"])
         part = self.value(group, measure)
         wholes = [whole for whole in wholes if part and whole.gauge == part.gauge]
-        return [rate for whole in wholes if part and whole.value > part.value > 0 for rate in arithmetic.share(part, whole)]
+        return [
+            rate for whole in wholes if part and whole.value > part.value > 0 for rate in arithmetic.share(part, whole)
+        ]
 
     def _meant_measures(self) -> list[Measure]:
         dated = [measure for measure in self.columns.dated if self._suits(measure)]
@@ -164,7 +172,7 @@ class Candidates:
             sentence.say("total") or not number.is_small or window(self.scope.claim.sentence.text)
         ):
             yield [arithmetic.total(series) for series in self._alike_series()]
-        if own.say("highest", "lowest", "median") or sentence.say(*_RANGES) or _SPREAD <= sentence.terms:
+        if own.say("highest", "lowest", "median") or sentence.say(*_RANGES) or sentence.terms >= _SPREAD:
             yield list(self._extremes())
 
     def stated_changes(self) -> list[Fact]:
@@ -197,19 +205,23 @@ class Candidates:
     def _changes_of_share(self) -> Iterator[Fact]:
         is_of_share = self.number.kind == "points" or (self.is_percent and self.sentence.say("share", "margin"))
         for new, old, is_ordered in self._comparisons if is_of_share else ():
-            now, before = ([*self._gross(side[1]), *self._shares(*side)] for side in (new, old))
+            now, before = ([*self._gross(side[1]), *self.shares_of(*side)] for side in (new, old))
             for shares in zip(now, before, strict=False):
                 yield arithmetic.difference(Pair(*shares, is_ordered))
 
     def shares(self) -> list[Fact]:
-        found = [fact for group in self.subjects for measure in self.operands for fact in self._shares(group, measure)]
+        found = [
+            fact for group in self.subjects for measure in self.operands for fact in self.shares_of(group, measure)
+        ]
         return found + list(self._joint_shares()) + [each for measure in self.operands for each in self._gross(measure)]
 
     def _gross(self, measure: Measure) -> Iterator[Fact]:
         """The margin of an account that has no line for its profit."""
         for sales, cost in product(*(self.values(self._lines(word)[:2], [measure]) for word in ("sale", "cost"))):
             if self.sentence.say("margin") and sales.value > abs(cost.value):
-                yield from arithmetic.share(arithmetic.difference(Pair(sales, cost._replace(value=abs(cost.value)))), sales)
+                yield from arithmetic.share(
+                    arithmetic.difference(Pair(sales, cost._replace(value=abs(cost.value)))), sales
+                )
 
     def _joint_shares(self) -> Iterator[Fact]:
         """ "Billing and Delivery made up 68%"."""
@@ -221,7 +233,7 @@ class Candidates:
                 if whole and len(parts) > 1:
                     yield from arithmetic.share(arithmetic.total(parts), whole)
 
-    def _shares(self, group: Group, measure: Measure) -> list[Fact]:
+    def shares_of(self, group: Group, measure: Measure) -> list[Fact]:
         part = self.value(group, measure)
         if not part or part.unit in ("percent", "rate"):
             return []
@@ -237,7 +249,9 @@ class Candidates:
         wholes_of_part = (whole for whole in others if abs(part.value) <= abs(whole.value))
         found = [fact for whole in wholes_of_part for fact in arithmetic.share(part, whole)]
         is_rate = self.table.size == 1 or self.own.say("rate", "率") or self.number.kind == "points"
-        return found + (self._rates(group, measure) if is_rate and (measure in self.columns.named or self.role.is_change) else [])
+        return found + (
+            self._rates(group, measure) if is_rate and (measure in self.columns.named or self.role.is_change) else []
+        )
 
     def _lines(self, word: str) -> list[Group]:
         rows = (axis.at(label) for axis in self.table.names[:1] for label in axis.by_term.get(stem(word), [])[:FEW])
@@ -261,9 +275,12 @@ class Candidates:
         return found
 
     def _means_per_record(self, group: Group) -> Iterator[Fact]:
-        """The average invoice, where each invoice is several rows."""
+        """The average invoice or day, where each is several rows."""
+        dates = [axis.name for axis in self.table.periods]
         for column in self.table.texts:
-            if is_id(column) and (count := self.table.distinct(group.rows, column)) < len(group.rows):
+            if (is_id(column) or column in dates) and 1 < (count := self.table.distinct(group.rows, column)) < len(
+                group.rows
+            ):
                 records = Fact(count, f"different {self.table.place(group.name, column)}", "count", formula="count")
                 yield from (
                     fact for total in self.values([group], self.operands) for fact in arithmetic.ratio(total, records)
@@ -306,5 +323,5 @@ class Candidates:
                     for name, pick in (("highest", max), ("lowest", min), ("median", statistics.median)):
                         if self.own.say(name) or self.sentence.say(*_RANGES):
                             yield mean._replace(value=pick(values), formula=name)
-                    if _SPREAD <= self.sentence.terms:
+                    if self.sentence.terms >= _SPREAD:
                         yield mean._replace(value=max(values) - min(values), formula="range")

@@ -23,7 +23,7 @@ _REASON = (
     r"because|despite|driven|due to|largely|mainly|primarily|reflecting|as(?! (?:of|at|an?|the|much|many|high|low))"
 )
 _BOUNDARY = re.compile(
-    rf"(?i)[,;()；，、—|]|\s[-–]\s|\b(?:{either(JOINING)}|{_REASON})\b|[而较]|(?<![同环占])比(?![例重率])"
+    rf"(?i)[,;()；，、—|]|: |\s[-–]\s|\b(?:{either(JOINING)}|{_REASON})\b|[而较]|(?<![同环占])比(?![例重率])"
 )
 _CLAUSE = re.compile(r"[,;，；—]|\b(?:but|while|whereas|which)\b|而")
 _PAIRED = re.compile(r" ?[-–/] ?|[:比]|-(?:for|of)-")
@@ -44,13 +44,17 @@ _DAYS = re.compile(
     r"|throughout the week)"
 )
 _DAY_LIST = re.compile(rf"(?i)\b(?:from )?{_DAY}(?:,? ?(?:and|to|[-–,]) ?{_DAY})+")
-_MAY_HOLD_FIGURE = re.compile(rf"\d|[{HAN}]|(?i:{either(CARDINALS)}|dozen|hundred|thousand|illion|doubl|tripl|halv|noon|midnight)")
+_MAY_HOLD_FIGURE = re.compile(
+    rf"\d|[{HAN}]|(?i:{either(CARDINALS)}|dozen|hundred|thousand|illion|doubl|tripl|halv|noon|midnight)"
+)
 _REMARK = re.compile(
     r"\b(?:rose|grew|climbed|jumped|fell|dropped|declined|slipped|shrank|(?:in|de)creased|highest|lowest|largest|smallest)\b"
     r"(?! (?:short|behind|below|under|above|into|out|within|faster|slower|more|less)\b)"
     r"|(?:增长|上升|上涨|增加|下降|下滑|减少|下跌|最[高低多少])(?=[，。；]|$|的是)"
 )
-_HEDGED = re.compile(r"(?i)\b(?:not|never|no|if|would|could|may|will|expect\w*|then|before|after|until|since|from|between)\b|[未不没若将应需]|如果|预计|建议")
+_HEDGED = re.compile(
+    r"(?i)\b(?:not|never|no|if|would|could|may|will|expect\w*|then|before|after|until|since|from|between)\b|[未不没若将应需]|如果|预计|建议"
+)
 _REMEMBERED = 6
 
 
@@ -160,7 +164,9 @@ class _Reader:
                     subjects, noun = (context.own, *context.subjects), context.noun[:1]
                     context = replace(context, noun=noun, clause=Words(), own=Words(), subjects=subjects)
                 yield Claim(figure, context, self.sentence, role, self._partner(cluster, figure))
-            outer = replace(outer, subjects=(self._words(head, start), *outer.subjects[: _REMEMBERED - 1]))
+            # In "12 new shops opened, up 20%", the subject comes after its figure.
+            subject = self._words(head, start if head or self.prose[:start].strip() else tail)
+            outer = replace(outer, subjects=(subject, *outer.subjects[: _REMEMBERED - 1]))
             counted = Words(frozenset(terms(" ".join(context.noun))))
             head = tail
         if not (self.is_source or clusters or self.sentence.labels):
@@ -205,6 +211,9 @@ class _Reader:
             clause=self._words(opening, tail, baseline),
             own=own,
             rest=rest,
+            whole_clause=self._words(
+                opening, close.start() if (close := _CLAUSE.search(self.breaks, end, limit)) else limit
+            ),
             wording=self.text[head : limit if limit == len(self.text) else tail],
             is_aside=is_aside,
             has_subject=bool(_STATED.search(self.text, head, start) or _MOVE_IN.match(self.text, end)),

@@ -73,7 +73,12 @@ def _periods_across(scope: Scope, measures: Sequence[Measure]) -> Iterator[_Acro
     for old in table.measures:
         if old.is_past and not old.period:
             # "Up on last week" names backlog_last_week, and leaves `backlog` unsaid.
-            now = present or [each for each in table.measures if each.terms < old.terms and old in measures]
+            kin = (
+                each
+                for each in table.measures
+                if each.terms < old.terms or (each.terms & old.terms and each.says("current"))
+            )
+            now = present or [each for each in kin if old in measures]
             rivals = [each for each in table.measures if not (each.is_past or each.is_change)] + now
             yield from ((new, old, True) for new in now if _is_counterpart(new, old, rivals))
 
@@ -85,7 +90,9 @@ def _against_plan(scope: Scope) -> Iterator[_Across]:
         actual = [each for each in measures if not (each.is_plan or each.is_change or each.unit == "rate")]
         actual = [each for each in actual if each.says("actual")] or actual
         for plan in (each for each in measures if each.is_plan):
-            alike = (each for each in actual if each.period == plan.period and _is_counterpart(each, plan, actual))
+            alike = (
+                each for each in actual if plan.period in (None, each.period) and _is_counterpart(each, plan, actual)
+            )
             yield from ((each, plan, context.own.say(*PLANS)) for each in alike)
 
 

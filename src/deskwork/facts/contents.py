@@ -28,6 +28,7 @@ _YEAR = re.compile(r"(?i)year|date|season|period|年")
 class Contents:
     def __init__(self, title: str, columns: Mapping[str, Sequence[Any]], draft: str) -> None:
         self.size = max(map(len, columns.values()), default=0)
+        self._numbers = list(range(self.size))  # sets of the very same objects are the quickest to intersect
         self.measures: list[Measure] = []
         self.names: list[Names] = []
         self.periods: list[Periods] = []
@@ -41,7 +42,8 @@ class Contents:
             name_by_record(self.measures, list(filter(is_id, self.texts)))
         self.measures += list(takings(self.measures))
         self.measures += list(profit(self.measures, draft))
-        if self.size > 2 and any(len(axis.positions) < self.size for axis in (*self.names, *self.periods)):
+        axes: list[Names | Periods] = [*self.names, *self.periods]
+        if self.size > 2 and any(len(axis.positions) < self.size for axis in axes):
             keys = [name for name in list(self.texts)[:1] if len(self.texts[name]) == self.size]
             self.measures += list(records(self.measures, self.size, [*keys, title], draft))
 
@@ -50,7 +52,8 @@ class Contents:
         if (form := _NUMBERED.get(name.strip().casefold())) and all(str(cell) in _SMALL for cell in cells):
             cells = [form.format(cell) for cell in cells]
         elif is_id(name) or _holds_years(name, cells):
-            cells = [None if cell is None else str(cell).removesuffix(".0") for cell in cells]
+            if kinds != {str} or any(cell.endswith(".0") for cell in cells[:50]):
+                cells = [None if cell is None else str(cell).removesuffix(".0") for cell in cells]
         elif kinds <= {int, float, type(None)}:
             if kinds != {type(None)}:
                 self._add_measure(name, cells, {})
@@ -61,8 +64,9 @@ class Contents:
             self._add_labels(name, cells, labels, draft)
 
     def _add_measure(self, name: str, values: Sequence[float | None], written: Mapping[int, Number]) -> None:
-        finite = [value if value is not None and -1e100 < value < 1e100 else None for value in values]
-        self.measures.append(Measure(name, finite, written, next(iter(split_period(name)[1]), None)))
+        if not sum(map(abs, filter(None, values))) < 1e100:
+            values = [value if value is not None and -1e100 < value < 1e100 else None for value in values]
+        self.measures.append(Measure(name, values, written, next(iter(split_period(name)[1]), None)))
 
     def _take_numbers(self, name: str, cells: Sequence[Any]) -> Sequence[Any]:
         """Makes a measure of a column that is mostly numbers, and returns the cells that are left."""
@@ -85,13 +89,15 @@ class Contents:
         dateable = [label for label in labels if len(label) <= LONGEST_LABEL and label not in misread] if dated else []
         if (only_dates or size <= 100) and (periods := column_periods(dateable)):
             is_partial = len(periods) < size * 0.7
-            self.periods.append(Periods(name, positions_of(list(map(periods.get, cells))), is_partial=is_partial))
+            self.periods.append(
+                Periods(name, positions_of(map(periods.get, cells), self._numbers), is_partial=is_partial)
+            )
         if size > MANY_LABELS or (only_dates and self.size > MANY_LABELS):
             # Testing an ending first spares a search of the whole draft for each label.
             endings = {draft[at : at + 4] for at in range(len(draft))}
-            folded = zip(labels, map(str.casefold, labels), strict=True)
-            labels = [label for label, low in folded if (len(low) < 4 or low[-4:] in endings) and low in draft]
-        positions = positions_of(list(map({label: label for label in labels}.get, cells))) if labels else {}
+            likely = [label for label in labels if label[-4:].casefold()[-4:] in endings or len(label) < 4]
+            labels = [label for label in likely if label.casefold() in draft]
+        positions = positions_of(map({label: label for label in labels}.get, cells), self._numbers) if labels else {}
         self.texts[name] = positions
         short = {label: rows for label, rows in positions.items() if len(label) <= LONGEST_LABEL}
         if short and not only_dates:

@@ -14,9 +14,13 @@ _RIVALRY = re.compile(
     r"(?i)\b(?:than(?! \W?\d)|versus|vs|against|compar\w+|over(?! \W?\d| the (?:year|month|week|quarter|period))"
     r"|ahead|behind|above|below|higher|lower|more|less|fewer|outperform\w*|difference|gap)\b|较|(?<![同环占])比(?![例重率])|[高低多少][于出]|领先|落后|相差"
 )
+_REMAINDER = re.compile(
+    r"(?i)\b(?:left|leav(?:es|ing)|remain\w*|outstanding|short|still|not|un[a-z]+(?:ed|ld|id|nt))\b"
+    r"|[未不缺差剩余欠]|还[有需]|[高低]于|超出"
+)
 _WORKED_OUT = re.compile(
-    r"(?i)\b(?:after|before|net of|a net|(?:in|ex)cluding|plus|minus|per|each|all|weighted|combined|together|left|leav(?:es?|ing)"
-    r"|remain\w*|outstanding|short|still|not|un[a-z]+(?:ed|ld|id|nt)|rate|ratio)\b|[平人单日月年店户]均|[后扣率未不缺差剩余含还每]|净(?!利)|比[为是]"
+    rf"{_REMAINDER.pattern}|\b(?:after|before|net of|a net|(?:in|ex)cluding|plus|minus|per|each|all|weighted|combined"
+    r"|together|rate|ratio)\b|\d an? [a-z]|[平人单日月年店户]均|[后扣率含每]|净(?!利)|比[为是]"
 )
 
 
@@ -67,6 +71,8 @@ class Context:
     heading: Words = Words()
     numbers: tuple[Number, ...] = ()
     """All the numbers of the sentence."""
+    whole_clause: Words = Words()
+    """On to the next comma, past any "from" or "with"."""
     wording: str = ""
     """The text that `own` is made from."""
     has_subject: bool = False
@@ -108,6 +114,10 @@ class Claim:
     def is_worked_out(self) -> bool:
         """Its words say that it is not simply a value of the source."""
         return bool(_WORKED_OUT.search(self.context.wording))
+
+    @property
+    def is_remainder(self) -> bool:
+        return bool(_REMAINDER.search(self.context.wording))
 
     @property
     def follows_working(self) -> bool:

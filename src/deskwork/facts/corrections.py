@@ -30,11 +30,13 @@ def correction(claim: Claim, number: Number, fact: Fact, currencies: Sequence[st
     size = written.rewritten(abs(number.value if fact.fits(number) and not number.hedge else value))
     if number.is_multiple:
         advice = f"Write that it {_verb(value)} by {size}" if fact.is_movement else f"Remove {claim.text}"
-        return Verdict("contradicted", f"a change of {size}: {fact.evidence}", f"{'-' if value < 0 else '+'}{size}", advice)
+        return Verdict(
+            "contradicted", f"a change of {size}: {fact.evidence}", f"{'-' if value < 0 else '+'}{size}", advice
+        )
     if is_wrong_way(claim, number, fact):
         signed = f"{'-' if value < 0 else '+'}{size}"
-        advice = None if number.signed else f"Write that it {_verb(value)} by {size}"
-        return Verdict("contradicted", f"{_movement(value)}: {fact.evidence}", signed, advice or f"Write {signed}")
+        advice = f"Write {signed}" if number.signed else f"Write that it {_verb(value)} by {size}"
+        return Verdict("contradicted", f"{_movement(value)}: {fact.evidence}", signed, advice)
     # Accounts hold costs below zero, and a text does not.
     is_cost = claim.context.own.say("cost", "expense") or fact.is_labelled("cost", "expense")
     is_worded = (claim.role.direction if claim.role.is_change else is_cost) and not number.signed
@@ -53,7 +55,12 @@ def wrong_unit(written: str, number: Number, fact: Fact) -> Verdict | None:
     if not (fact.gauge and fact.readings(number)):
         return None
     right, unit = number.rewritten(abs(fact.nearest(number))), fact.gauge.name
-    return Verdict("contradicted", f"{'' if fact.gauge.is_rate else 'in '}{unit}: {fact.evidence}", right, f"Write {written} {unit}")
+    return Verdict(
+        "contradicted",
+        f"{'' if fact.gauge.is_rate else 'in '}{unit}: {fact.evidence}",
+        right,
+        f"Write {written} {unit}",
+    )
 
 
 def is_wrong_way(claim: Claim, number: Number, fact: Fact) -> bool:
@@ -61,9 +68,18 @@ def is_wrong_way(claim: Claim, number: Number, fact: Fact) -> bool:
     return fact.is_movement and said * fact.value < 0
 
 
+def is_wrong_base(claim: Claim, fact: Fact) -> bool:
+    """From 120 to 96 is 20% less, though 120 is 25% more."""
+    is_either_way = fact.place == "growth" and not fact.is_movement and all(each.value > 0 for each in fact.operands)
+    return is_either_way and claim.role.is_change and claim.role.direction * fact.value < 0
+
+
 def _is_loss_called_profit(claim: Claim, number: Number, fact: Fact) -> bool:
     is_level = not (claim.role.is_change or number.signed or fact.formula) and claim.text[-1] != ")"
-    is_called = re.search(r"(?i)\b(?:profit (?:of|was)|net income (?:of|was)|earned) $|(?:盈利|利润[为达]?)$", claim.sentence.text[: number.start])
+    is_called = re.search(
+        r"(?i)\b(?:profit (?:of|was)|net income (?:of|was)|earned) $|(?:盈利|利润[为达]?)$",
+        claim.sentence.text[: number.start],
+    )
     is_profit = fact.is_labelled("profit", "income") and not fact.is_labelled("tax", "expense")
     return is_level and fact.value < 0 and is_profit and bool(is_called)
 

@@ -20,7 +20,10 @@ from deskwork.facts.words import is_han, stem, terms
 
 _SMALL_TABLE = 200
 _SHUT = re.compile(r"(?i)closed|休息|([\d:]+) ?- ?\1")
-_LIST = re.compile(r"[\w&-]+(?:(?: [\w&-]+){0,2}, [\w&-]+){1,8}(?: [\w&-]+){0,2},? and \w+|[^，。、：:]{1,8}(?:、[^，。、和及与]{1,8}){1,8}(?:[和及与]\w)?")
+_LIST = re.compile(
+    r"[\w&-]+(?:(?: [\w&-]+){0,2}, [\w&-]+){1,8}(?: [\w&-]+){0,2},? and \w+"
+    r"|[^，。、：:]{1,8}(?:、[^，。、和及与]{1,8}){1,8}(?:[和及与]\w)?"
+)
 _TESTS = {">": operator.gt, "≥": operator.ge, "=": operator.eq, "≤": operator.le, "<": operator.lt}
 _SIDES = {"over": ">≥", "under": "<≤"}
 

@@ -19,6 +19,9 @@ from deskwork.facts.source import Source
 from deskwork.facts.words import is_han, terms
 
 _EXCEPTION = re.compile(r"(?i)\b(?:except|closed|var(?:y|ies)|extended|longer|shorter|later|earlier|different).*")
+_HAN_WEEKDAYS = "一二三四五六日"
+_WEEKDAY_BEFORE = re.compile(rf"(?i)({'|'.join(WEEKDAYS)}),? \(?$")
+_WEEKDAY_AFTER = re.compile(rf"(?i) ?\(?(?:(?<=\()|周|星期)({'|'.join(WEEKDAYS)}|[{_HAN_WEEKDAYS}])")
 _ABSENT = Verdict("unsupported", "not in the source")
 
 
@@ -67,8 +70,14 @@ class Calendar:
         written = moment.periods[0]
         if (other := self._date_of_named_row(claim, moment)) and (written.day or not place):
             return Verdict("contradicted", other[1], rewritten_period(claim.text, written, other[0]))
-        if written.day and (field := self._date_of_named_field(claim, moment)) and (place or not self._deadline(moment)):
+        if (
+            written.day
+            and (field := self._date_of_named_field(claim, moment))
+            and (place or not self._deadline(moment))
+        ):
             return Verdict("contradicted", field[1], rewritten_period(claim.text, written, field[0]))
+        if place and (refusal := self._wrong_weekday(claim, moment)):
+            return refusal
         if place:
             return not_peak(claim, moment, self.source.tables) or Verdict("supported", place)
         if place := self._closes(written) or self._year_alone(claim, written) or self._deadline(moment):
@@ -80,6 +89,21 @@ class Calendar:
         if len(alike) <= 3 and len(alike := near) == 1 and any(written[1:]):
             return Verdict("contradicted", self.periods[alike[0]], rewritten_period(claim.text, written, alike[0]))
         return _ABSENT
+
+    def _wrong_weekday(self, claim: Claim, moment: Moment) -> Verdict | None:
+        """As in "Monday 28 November", which is a Friday in the source's year."""
+        text, written = claim.sentence.text, moment.periods[0]
+        said = _WEEKDAY_BEFORE.search(text, 0, moment.start) or _WEEKDAY_AFTER.match(text, moment.end)
+        dates = {known for known in self.periods if said and written.day and known.year and written.covers(known)}
+        if not said or len(dates) != 1 or len(moment.periods) > 1:
+            return None
+        right, word = WEEKDAYS.index(min(dates).weekday), said[1].lower()
+        if word in (WEEKDAYS[right], _HAN_WEEKDAYS[right]):
+            return None
+        name = f"星期{_HAN_WEEKDAYS[right]}" if is_han(word) else WEEKDAYS[right].title()
+        return Verdict(
+            "contradicted", f"a {WEEKDAYS[right].title()}: {min(dates)}", claim.text, f"Write that it is {name}"
+        )
 
     def _closes(self, period: Period) -> str | None:
         """A text may give the first or last day, or a quarter, of a period that the source names as a whole."""
@@ -164,9 +188,17 @@ class Calendar:
             for key in axis.positions
         ]
         told = [
-            _Event(figure.periods[0], f"“{claim.sentence.text[:200].strip()}”", words, 2, _words_beside(claim, figure, 99) | words)
+            _Event(
+                figure.periods[0],
+                f"“{claim.sentence.text[:200].strip()}”",
+                words,
+                2,
+                _words_beside(claim, figure, 99) | words,
+            )
             for claim, _ in self.prose.claims
-            if isinstance(figure := claim.figure, Moment) and figure.periods and (words := _words_beside(claim, figure, 3))
+            if isinstance(figure := claim.figure, Moment)
+            and figure.periods
+            and (words := _words_beside(claim, figure, 3))
         ]
         return [event for event in fields + told if event.date.day]
 
@@ -228,7 +260,7 @@ def _days_in(text: str) -> frozenset[str]:
 def _words_beside(claim: Claim, moment: Moment, reach: int = 2) -> frozenset[str]:
     """The words of its clause that may say what a date is of. In Chinese they come after it as often."""
     text = claim.sentence.text
-    before = terms(re.split("[，；]", text[: moment.start])[-1])[-reach:]
+    before = terms(re.split("[，；]", text[: moment.start])[-1].rstrip("日期为是于在"))[-reach:]
     after = terms(text[moment.end : moment.end + 3]) if is_han(text[moment.end : moment.end + 1]) else []
     return frozenset(before + after) - {"date", "year", "month", "day", "日期", "时间"}
 

@@ -71,7 +71,8 @@ class Fact(NamedTuple):
         """This fact as the text gave it, ready to be an operand of the next figure."""
         unit: Unit = "amount" if number.kind == "plain" else "percent"
         value = self.nearest(number) if number.hedge or number.is_fraction else number.value
-        return Fact(abs(value), self.place, unit, number.currency, is_quoted=self.is_quoted, gauge=number.gauge)
+        gauge = number.gauge if self.gauge else None  # so that it goes with the other columns of its record
+        return Fact(abs(value), self.place, unit, number.currency, is_quoted=self.is_quoted, gauge=gauge)
 
     def is_labelled(self, *words: str) -> bool:
         return not _terms_of(self.place).isdisjoint(map(stem, words))
@@ -109,6 +110,8 @@ def chance(number: Number, facts: Iterable[Fact]) -> float:
     }
     least, most = number.bounds
     width = most - least
-    if round(size, 9) in near and not (number.hedge or number.is_fraction):  # an exact fit competes only with facts that are as round
+    if round(size, 9) in near and not (
+        number.hedge or number.is_fraction
+    ):  # an exact fit competes only with facts that are as round
         near = {value for value in near if abs(value / width - round(value / width)) < 1e-3}
     return (len(near) - 1) * width / (high - max(low, 0))

@@ -25,7 +25,8 @@ _OF_A_SCALE = re.compile(r"(?i) (?:of )?(?=a (?:m|b|tr)illion)")
 _AS_A_SPAN = re.compile(r"(?i)\b(?:first|second|last|latter|past|next|the|these|other|all|in|and a|each|one)[- ]$")
 _TIMES = {
     0.5: r"halv(?:ed|ing)|half as(?= m[au])|减半|腰斩",
-    2: r"doubl(?:ed|ing)(?! (?:down|up|as)\b)|(?:twice|double)(?= (?:the|that|its|last) )|twice(?= as )|翻了?[一1]?[倍番]",
+    2: r"doubl(?:ed|ing)(?! (?:down|up|as)\b)|(?:twice|double)(?= (?:the|that|its|last) )|twice(?= as )"
+    r"|翻了?[一1]?[倍番]",
     3: r"tripl(?:ed|ing)|trebled",
     4: r"quadrupled|翻了?两番",
 }

@@ -57,7 +57,10 @@ GAUGES = {
 }
 _ANY = either(frozenset(GAUGES))
 _AFTER = re.compile(rf"(?i)[- ]?(?:(?:business|working|calendar|more) )?个??({_ANY})(?![a-z])")
-_EVERY = re.compile(r"(?i)(?: (?:an?|per|each) | ?/ ?|每)(hour|day|week|month|year|小时|天|周|月|年)(?![a-z]| (?:ago|earlier|before|later))")
+_EVERY = re.compile(
+    r"(?i)(?: (?:an?|per|each) | ?/ ?|每)(hour|day|week|month|year|小时|天|周|月|年)"
+    r"(?![a-z]| (?:ago|earlier|before|later))"
+)
 # In "last month", "per kg" and "three months ended", a unit is not what the values are in.
 _IN_HEADER = re.compile(
     rf"(?i)(?<![a-z\d/每])(?<!per[ _])(?<!\d[ _-])(?!(?:day|week|month|year|hour|min(?!\)|$))(?![a-z]))({_ANY})"

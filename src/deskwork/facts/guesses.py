@@ -25,6 +25,11 @@ def guesses(table: Candidates) -> Iterator[list[Fact]]:
                     yield from _of_parts(table, parts, base)
     yield from _of_neighbours(table)
     yield from _runs(table)
+    if table.is_percent and len(table.table.measures) <= FEW and not (table.columns.named or table.role.is_change):
+        # In "with 21% of the fleet, East had most accidents", the measure that is named is another.
+        yield [
+            fact for group in scope.groups[:4] for each in table.columns.dated for fact in table.shares_of(group, each)
+        ]
     if scope.is_tied and scope.is_paraphrased and table.table.size <= _MOST_PARTS and not table.number.is_small:
         lines = Candidates(scope, scope.group().singly())
         yield lines.stated_changes() + lines.changes() if table.role.is_change else lines.levels()
@@ -66,7 +71,11 @@ def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
     said = table.sentence if not table.columns.named else table.own
     if said.say(*(("rate", "率") if table.is_percent else ("average", "per", "each", "ratio", "times", "倍"))):
         pairs = _across(table, [*table.subjects[:4], *table.wholes])
-        yield list(arithmetic.quotients([each for each in pairs if each.new.unit == each.old.unit == "count"], as_percent=table.is_percent))
+        yield list(
+            arithmetic.quotients(
+                [each for each in pairs if each.new.unit == each.old.unit == "count"], as_percent=table.is_percent
+            )
+        )
         yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))
     if table.own.say("average"):
         yield [arithmetic.mean(pair[:2]) for pair in _across(table, rows) if pair.new.unit == pair.old.unit]
@@ -102,7 +111,12 @@ def _across(table: Candidates, groups: list[Group]) -> list[Pair]:
 
 def _runs(table: Candidates) -> Iterator[list[Fact]]:
     """Lines of an account that stand together, such as its expenses, and that it does not add up itself."""
-    if table.table.is_statement and table.sentence.say("total") and not table.role.is_change and table.table.size <= FEW * 3:
+    if (
+        table.table.is_statement
+        and table.sentence.say("total")
+        and not table.role.is_change
+        and table.table.size <= FEW * 3
+    ):
         columns = [table.values(table.scope.group().singly(), [measure]) for measure in table.columns.dated[:FEW]]
         ends = [(cells, *pair) for cells in columns for pair in combinations(range(len(cells)), 2)]
         yield [arithmetic.total(cells[first : last + 1]) for cells, first, last in ends if last - first < 5]

@@ -5,7 +5,8 @@ from functools import cached_property, reduce
 from operator import or_
 
 from deskwork.facts.context import Claim, Words
-from deskwork.facts.lexicon import GENERIC, HAN_UNITS, ORDINALS, PLANS, either
+from deskwork.facts.gauges import gauge_in
+from deskwork.facts.lexicon import GENERIC, HAN_UNITS, MONEY, ORDINALS, PLANS, either
 from deskwork.facts.measures import Measure
 from deskwork.facts.numbers import Number
 from deskwork.facts.tables import Table
@@ -33,7 +34,10 @@ class Columns:
         if number.kind == "plain" and (self.claim.partner or number.currency):
             unsuited.add("rate")
         places = sorted(place for label in labels for place in self.headers.at(label))
-        return [self.table.measures[place] for place in places if self.table.measures[place].unit not in unsuited]
+        found = [self.table.measures[place] for place in places if self.table.measures[place].unit not in unsuited]
+        if number.currency and any(measure.currency for measure in self.table.measures):
+            return [each for each in found if each.currency or each.period or each.is_vague or each.says(*MONEY)]
+        return [each for each in found if not (number.currency and not each.currency and gauge_in(each.name))]
 
     def _abbreviations(self, words: list[str]) -> set[str]:
         return {term for term in self.headers.by_term if abbreviates(term, words)}
@@ -77,7 +81,7 @@ class Columns:
     def named(self) -> list[Measure]:
         """The measures that the figure's clause names."""
         found = self.headers.in_turn(self.claim) or self.headers.named(self._words)
-        has_noun = any(not is_han(word) for word in self.context.noun)
+        has_noun = not self.number.gauge and any(not is_han(word) for word in self.context.noun)
         if found or has_noun:
             return self._usable(found)
         half_named = self._usable(self.headers.singled_out(self._words))
@@ -109,7 +113,9 @@ class Columns:
     def possible(self) -> list[Measure]:
         """The measures that the figure may be, whatever their period."""
         if not self.named:
-            is_of_things = not self.number.currency and (self.number.gauge and not self.number.gauge.is_rate or self._has_counted_noun)
+            is_of_things = not self.number.currency and (
+                (self.number.gauge and not self.number.gauge.is_rate) or self._has_counted_noun
+            )
             return [measure for measure in self.table.measures if not (is_of_things and measure.is_money)]
         found = list(self.named)
         if not self.is_counted and not self.headers.in_turn(self.claim):
@@ -129,7 +135,11 @@ class Columns:
         found = [measure for measure in self.possible if measure in named or not measure.period or not named] or named
         # "Spent 12" is not what was budgeted.
         is_actual = own.say("actual", "expense") and any(measure.says("actual") for measure in found)
-        if not self.may_be_planned and (is_actual or any(not measure.is_plan for measure in self.named)):
+        if not self.may_be_planned and (
+            is_actual
+            or any(not measure.is_plan for measure in named)
+            or any(not measure.is_plan for measure in self.named)
+        ):
             found = [measure for measure in found if not measure.is_plan]
         if not self._may_be_past:
             return [measure for measure in found if not measure.is_past] or found
@@ -144,7 +154,9 @@ class Columns:
         if context.own.say("current") or context.own.presents:
             return False
         words = context.sentence | context.heading
-        is_other = any(not any(axis.find([each]) for axis in self.table.periods) for each in words.periods + words.compared)
+        is_other = any(
+            not any(axis.find([each]) for axis in self.table.periods) for each in words.periods + words.compared
+        )
         is_compared = bool(words.lags) or self.claim.sets_against_another or len(context.numbers) > 1
         return is_other or is_compared or words.say("previous", "last", "outset")
 

@@ -19,7 +19,10 @@ def inferences(passages: Passages) -> Iterator[list[Fact]]:
     context, is_percent = ours.claim.context, ours.number.kind == "percent"
     if ours.claim.role.is_change or context.own.say(*REMAINDERS, "add"):
         yield moves_over_time(passages)
-        yield [fact for fact in arithmetic.changes(pairs, ours.number) if arithmetic.is_in_terms_of(fact, ours.number)]
+        for some in ([pair for pair in pairs if set(pair[:2]) <= set(facts[:2])], pairs):
+            yield [
+                fact for fact in arithmetic.changes(some, ours.number) if arithmetic.is_in_terms_of(fact, ours.number)
+            ]
     elif is_percent or "".join(context.noun).startswith(("times", "倍")):
         divide = arithmetic.share if is_percent else arithmetic.ratio
         present = [each for each in usable if each.fact.unit == "amount" and not _is_past(each)]

@@ -57,7 +57,7 @@ class Measure:
 
     @cached_property
     def is_money(self) -> bool:
-        return bool(self.currency) or self.says("price", "cost", "fee", "费")
+        return bool(self.currency) or self.says("price", "cost", "expense", "fee", "费")
 
     @cached_property
     def is_vague(self) -> bool:
@@ -99,7 +99,8 @@ def takings(measures: Sequence[Measure]) -> Iterator[Measure]:
     """Invoice lines often hold a quantity and a price, while a report speaks of their product."""
     prices = (each for each in measures if each.says("cost") and each.says("unit"))
     price = next((each for each in measures if each.says("price")), None) or next(prices, None)
-    held = (each for each in measures if each.says("stock", "hand") and each.unit != "rate" and each is not price)
+    stocks = (each for each in measures if each.says("stock", "hand") and each.unit != "rate" and each is not price)
+    held = (each for each in stocks if not each.is_past)
     sold = next((each for each in measures if each.says("quantity", "units") and each.unit == "count"), None)
     if price and (quantity := sold or next(held, None)):
         pairs = zip(quantity.values, price.values, strict=True)

@@ -145,7 +145,8 @@ _HEDGE = re.compile(
     "(?:" + "|".join(f"(?<![a-z])(?P<{name}>{words})" for name, words in HEDGES.items()) + r")\s*$", re.IGNORECASE
 )
 _LATE_HEDGE = re.compile(
-    r"(?P<over>\+(?!\d)| or (?:more|higher|above|over|better)|\w?以上)|(?P<about>\w?(?:左右|上下)| or so)|(?P<under>\w?以[下内]| or (?:less|fewer|lower|below))"
+    r"(?P<over>\+(?!\d)| or (?:more|higher|above|over|better)|\w?以上)|(?P<about>\w?(?:左右|上下)| or so)"
+    r"|(?P<under>\w?以[下内]| or (?:less|fewer|lower|below))"
 )
 _HAN_UNIT = re.compile(either(HAN_UNITS))
 _LETTERS = re.compile("[A-Za-z]+")

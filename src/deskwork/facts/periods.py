@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from deskwork.facts.lexicon import HAN, MONTHS, ORDINALS
+from deskwork.facts.lexicon import HAN, MONTHS, ORDINALS, WEEKDAYS
 from deskwork.facts.numbers import han_value
 
 
@@ -33,6 +33,12 @@ class Period(NamedTuple):
         """The first or last day of a month, or a quarter or half."""
         is_end = self.month and self.day >= monthrange(self.year or 2001, self.month)[1]
         return bool(self.day == 1 or is_end or self.quarter or self.half)
+
+    @property
+    def weekday(self) -> str:
+        return (
+            WEEKDAYS[date(self.year, self.month, self.day).weekday()] if self.year and self.month and self.day else ""
+        )
 
     def coarsened(self, like: "Period") -> "Period | None":
         """The month, quarter or other period of the same length as `like` that this one lies in."""
@@ -92,6 +98,8 @@ _DATES = [
         rf"(?:{_HAN_YEAR})?第 ?(?P<week>[0-5]?\d) ?周",
         _HAN_YEAR.removesuffix(" ?"),
         r"(?P<day>[0-3]?\d)日(?![元均内])",
+        r"(?:(?<=on the )|(?<=by the )|(?<=til the ))(?P<day>[0-3]?\d)(?:st|nd|rd|th)\b"
+        r"(?! (?:floor|day|of|week|month|time))",
         r"FY ?(?P<year>(?:20)?\d\d)(?!\d)",
     )
 ]

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from deskwork.facts.claims import statements
@@ -135,7 +135,7 @@ class Saying:
 
 
 def _telling(found: frozenset[str]) -> frozenset[str]:
-    return frozenset(term for term in found if len(term) > 1 or term.isascii() and term.isalpha())
+    return frozenset(term for term in found if len(term) > 1 or (term.isascii() and term.isalpha()))
 
 
 def _may_be_name(term: str) -> bool:
@@ -208,11 +208,17 @@ class Passages:
             return True
         if (ours.number.kind == "plain") != (theirs.unit_of_fact == "amount"):
             return False
-        near = (each for each in theirs.claim.context.numbers if max(each.start - theirs.number.end, theirs.number.start - each.end) in range(1, 25))
+        near = (
+            each
+            for each in theirs.claim.context.numbers
+            if max(each.start - theirs.number.end, theirs.number.start - each.end) in range(1, 25)
+        )
         others = [each.value for each in near if not (is_han(theirs.unit) and each.spelled)]
         others = [theirs.claim.partner.value] if theirs.claim.partner else others
         if partner and partner.value not in others:
             return False
+        if ours.number.hedge == theirs.number.hedge == "under" and not theirs.fact.fits(replace(ours.number, hedge="")):
+            return False  # "up to 5" is not "up to 10"
         if ours.number.gauge and theirs.number.gauge:
             return True
         if ours.number.is_multiple and not theirs.claim.role.is_change:

@@ -1,5 +1,6 @@
 """JSON as tables: objects of one shape become rows, wherever they are nested, and keep their parents' names."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,10 @@ from deskwork.state.plain import plain
 
 Record = Mapping[str, Any]
 _SCALARS = frozenset({str, int, float, bool, type(None)})
+_OPENING, _LINE_END = re.compile(r"(?m)^[ \t]*[\[{]"), re.compile(r"[ \t\r]*(?:\n|$)")
+_DECODER = json.JSONDecoder()
+_MOST_FAILURES = 20
+"""Each may have read to the end of the text."""
 _LONGEST_NAME, _FEW_ITEMS = 60, 10
 
 
@@ -20,6 +25,23 @@ class Part(NamedTuple):
     title: str
     content: Any
     is_table: bool = False
+
+
+def split_json(text: str) -> tuple[str, list[Any]]:
+    """A text less the JSON that has lines to itself, as in a tool's answer or JSON Lines, and that JSON's values."""
+    rest, values, at, failures = [], [], 0, 0
+    while (found := _OPENING.search(text, at)) and failures < _MOST_FAILURES:
+        try:
+            value, end = _DECODER.raw_decode(text, found.end() - 1)
+        except ValueError:
+            value, end, failures = None, found.end(), failures + 1
+        if value is not None and _LINE_END.match(text, end):
+            rest.append(text[at : found.start()])
+            values.append(value)
+        else:
+            rest.append(text[at:end])
+        at = end
+    return "".join([*rest, text[at:]]), values
 
 
 def parts(value: Any, title: str = "") -> Iterator[Part]:
@@ -58,7 +80,13 @@ def _items(items: Sequence[Any], parents: Sequence[Record], title: str) -> Itera
 
 def _deep_shape(item: Record) -> tuple[str, ...]:
     """The results of different tools may come in the same envelope."""
-    inner = (f"{key}.{name}" for key, part in item.items() if isinstance(part, dict) for name in part if type(part[name]) in _SCALARS)
+    inner = (
+        f"{key}.{name}"
+        for key, part in item.items()
+        if isinstance(part, dict)
+        for name in part
+        if type(part[name]) in _SCALARS
+    )
     return (*item, *inner)
 
 

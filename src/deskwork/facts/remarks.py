@@ -13,8 +13,10 @@ from deskwork.facts.scope import Scope
 from deskwork.facts.tables import Table
 from deskwork.facts.words import is_han, stems, terms
 
-_IDLE = stems(GENERIC | frozenset("overall however meanwhile also current month week quarter year region".split()))
-_HAN_IDLE = re.compile("[本当]?[月周年]份?|有所|明显|大幅|小幅|继续|持续|[同环]比|较上[月周年]|其中|整体|[则也均的店区部]")
+_IDLE = stems(GENERIC).union(terms("overall however meanwhile also current month week quarter year region"))
+_HAN_IDLE = re.compile(
+    "[本当]?[月周年]份?|有所|明显|大幅|小幅|继续|持续|[同环]比|较上[月周年]|其中|整体|[则也均的店区部]"
+)
 
 
 def refuted(claim: Claim, word: Number, tables: Sequence[Table]) -> Verdict | None:
@@ -41,7 +43,9 @@ def _is_accounted_for(table: Candidates) -> bool:
     claim, source = table.scope.claim, table.table
     subject = re.split("[,;，；:：]", claim.sentence.text[: table.number.start])[-1]
     known = _IDLE.union(terms(source.title), *(axis.by_term for axis in (source.headers, *source.names)))
-    letters = "".join(known)
+    letters = "".join(label for axis in (source.headers, *source.names) for label in axis.nameable[:200])
     unknown = [term for term in terms(_HAN_IDLE.sub(" ", subject)) if term in claim.context.own.terms - known]
-    is_dated = not table.sentence.periods or any(axis.named(table.sentence) for axis in (*source.periods, source.header_periods))
+    is_dated = not table.sentence.periods or any(
+        axis.named(table.sentence) for axis in (*source.periods, source.header_periods)
+    )
     return is_dated and all(is_han(term) and set(term) <= set(letters) for term in unknown)

@@ -15,7 +15,8 @@ _FILLER = r"(?:\s|about|around|approximately|roughly|nearly|almost|over|more tha
 _NOT_PASSIVE = "".join(f"(?<!{verb} )" for verb in ("offset", "driven", "caused", "followed", "led", "acted", "ected"))
 _SAME_SUBJECT = r"(?:(?!\b(?:was|due|driven|offset|because|result\w* (?:of|from)|attributable|reflect\w*)\b)"
 _BY = re.compile(
-    rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL}|{MOVED})(?: of| by)?|{_NOT_PASSIVE}\bby|比[^，]{{1,12}}[多少高低][^，\d达为是至到]{{0,2}}"
+    rf"(?i)(?:(?<![a-z])(?:{RISE}|{FALL}|{MOVED})(?: of| by)?|{_NOT_PASSIVE}\bby"
+    rf"|比[^，]{{1,12}}[多少高低][^，\d达为是至到]{{0,2}}"
     r"|(?:over|under)spend of|(?:shortfall|overrun) of|超支)" + _FILLER
 )
 _TO = re.compile(rf"(?i)(?:\b(?:to|at|reach\w*)|[至到]){_FILLER}")
@@ -26,7 +27,8 @@ _DESCRIBED = re.compile(
 )
 _PLAN = r"(?= (?:the |its |their |our )?(?:budget|target|plan|forecast|quota))"
 _THAN = re.compile(
-    rf" ?(?:(?:[A-Za-z]+ )?(?:difference|improvement)|(?P<rise>{RISE}|more|longer|above|ahead|over{_PLAN})"
+    rf" ?(?:[a-z]+ (?=[a-z]+ than ))?(?:(?:[A-Za-z]+ )?(?:difference|improvement)"
+    rf"|(?P<rise>{RISE}|more|longer|above|ahead|over{_PLAN})"
     rf"|(?P<fall>{FALL}|less|fewer|shorter|cheaper|below|behind|under{_PLAN}|short(?= of)))\b"
     r"(?! (?:from|to|by) | \W?\d|[$£€¥])(?![至到])"
     r"|的?(?:(?P<han_rise>[增涨])|(?P<han_fall>[降跌]))幅"

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from deskwork.facts.acronyms import aliases
 from deskwork.facts.grids import Columns, columns_of, split_text
 from deskwork.facts.lexicon import CURRENCIES
 from deskwork.facts.periods import Period, split_period
-from deskwork.facts.records import Part, parts
+from deskwork.facts.records import Part, parts, split_json
 from deskwork.facts.spotting import Naming
 from deskwork.facts.tables import Table
 from deskwork.facts.units import currencies_in, scales_in
@@ -77,9 +76,9 @@ class Source:
             self._read_text(read_document(path), path.name)
 
     def _read_text(self, text: str, title: str) -> None:
-        if text.lstrip().startswith(("{", "[")):
-            with suppress(ValueError):
-                return self._read(json.loads(text), "")
+        text, values = split_json(text)
+        if values:
+            self._read(values[0] if len(values) == 1 else values, "")
         caption = ""
         for piece in split_text(text):
             if not isinstance(piece, str):
@@ -89,7 +88,6 @@ class Source:
                 line = piece.strip().rpartition("\n")[2].strip("#*: ")
                 caption = line if len(line) <= 60 and not line.endswith((".", "。")) else ""
                 self.notes.append(Passage(title, narrow(piece)))
-        return None
 
     def _read_table(self, part: Part) -> None:
         columns: Columns
@@ -193,10 +191,14 @@ def _file_columns(path: Path) -> Columns:
     if table.row_count > MAX_ROWS:
         cause = f"it has {table.row_count:,} rows, and the fact check holds at most {MAX_ROWS:,}"
         raise InputError(cause, "check against its totals, or the rows that the text is about", file=path)
-    # A column as one JSON text is several times quicker than its cells one by one.
-    lists = (f"to_json(list(#{place + 2} ORDER BY #1))::VARCHAR" for place in range(len(table.columns)))
+    # A column as one JSON text is several times quicker than its cells one by one, and so is sorting only if need be.
+    lists = (f"to_json(list(#{place + 1}))::VARCHAR" for place in range(len(table.columns) + 1))
     (row,) = table.query(f"SELECT {', '.join(lists)} FROM (SELECT row_number() OVER (), * FROM data)")
-    return {name: json.loads(cells or "[]") for name, cells in zip(table.columns, row.values(), strict=True)}
+    numbers, *columns = (json.loads(cells or "[]") for cells in row.values())
+    if numbers != sorted(numbers):
+        order = sorted(range(len(numbers)), key=numbers.__getitem__)
+        columns = [[cells[at] for at in order] for cells in columns]
+    return dict(zip(table.columns, columns, strict=True))
 
 
 def _reads_as_name(label: str, *, is_listed: bool) -> bool:

@@ -65,7 +65,7 @@ class Table(Contents):
 
     @cached_property
     def rows(self) -> frozenset[int]:
-        return frozenset(range(self.size))
+        return frozenset(self._numbers)
 
     @cached_property
     def shared_terms(self) -> frozenset[str]:
@@ -120,6 +120,7 @@ class Table(Contents):
             unit = "amount"
         scales = (scale,) if scale else self.scales
         gauge = None if measure.currency or (written and written.currency) else gauge_in(measure.name)
+        gauge = gauge or (gauge_in(name) if self.header_periods.positions and not currency else None)
         currency = currency if unit in ("plain", "amount") and not gauge else ""
         is_movement = measure.says("change", "yoy", "mom", "同比", "环比")
         # Accounts sign a row of changes by its effect on cash or profit, so a rise may stand below zero.

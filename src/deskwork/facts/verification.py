@@ -68,12 +68,13 @@ def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterato
         for place, (claim, verdict, basis) in enumerate(judged):
             # The working may come after its result, as in "£64,000 for 500 chairs at £128".
             later = [fact for _, _, fact in judged[place + 1 : place + 4] if fact]
+            final = verdict
             if verdict and not basis and later and isinstance(claim.figure, Number):
                 earlier = [fact for _, _, fact in judged[max(place - 2, 0) : place] if fact]
-                second, basis = _judged(claim, calendar, (*earlier, *later), allow)
-                verdict = second if basis else verdict
-            if verdict:
-                yield sentence.start + claim.figure.start, sentence.start + claim.figure.end, verdict
+                second, has_passed = _judged(claim, calendar, (*earlier, *later), allow)
+                final = second if has_passed else verdict
+            if final:
+                yield sentence.start + claim.figure.start, sentence.start + claim.figure.end, final
 
 
 def _judged(
