@@ -115,25 +115,21 @@ class Amount:
         number = self.number
         if number.gauge and number.gauge.dimension == "time":
             for facts in spans(self.claim, self.tables, self.prose):
-                yield from self._fits(facts, _CHANCE_OF_NAMED)
+                yield from self._fits(facts, _CERTAIN if len(facts) <= 2 else _CHANCE_OF_NAMED)
         elif number.spelled and number.is_small and not self.is_measured:
             yield from self._fits(list(listed(self.claim)), _CERTAIN)
 
     def _worked_out(self) -> Iterator[Fact]:
+        """The chance of a stray fit grows with all that has been tried."""
         tried: list[Fact] = []
         is_named = self._is_plainly_named()
-        tiers = Workings(self._every_table, self.passages, self.known).tiers(is_named=is_named)
-        for facts in () if self._may_be_misplaced() else tiers:
+        if self._may_be_misplaced(is_named):
+            return
+        tolerated = _CHANCE_OF_NAMED if self.claim.is_remainder else _CHANCE_OF_UNNAMED
+        for facts in Workings(self._every_table, self.passages, self.known).tiers(is_named=is_named):
             tried += facts
             if any(fact.fits(self.number) for fact in facts):
-                yield from self._fits(
-                    tried,
-                    _CHANCE_OF_PROSE / 2
-                    if is_named
-                    else _CHANCE_OF_NAMED
-                    if self.claim.is_remainder
-                    else _CHANCE_OF_UNNAMED,
-                )
+                yield from self._fits(tried, _CHANCE_OF_PROSE / 2 if is_named else tolerated)
                 return
 
     def _is_plainly_named(self) -> bool:
@@ -144,15 +140,16 @@ class Amount:
         is_named |= any(table.meant and table.columns.named for table in self.tables)
         return is_named and not self.claim.is_worked_out
 
-    def _may_be_misplaced(self) -> bool:
-        """An exact figure that stands elsewhere in the source is likelier to come from there than from arithmetic."""
+    def _may_be_misplaced(self, is_named: bool) -> bool:
+        """A figure that stands elsewhere in the source is likelier to come from there than from arithmetic."""
         number, passages = self.number, self.passages
-        other_units = (each for each in passages.sayings if each.number.gauge and each.number.value == number.value)
-        if (passages.fitting and passages.rival) or (number.gauge and number.currency and next(other_units, None)):
+        rates = (each.number.value for each in passages.sayings if each.number.gauge and each.number.currency)
+        if (passages.fitting and passages.rival) or (number.gauge and number.value in rates):
             return True
-        small = (table.table for table in self.tables if table.table.size <= 200)
+        small = (table.table for table in self._every_table if table.table.size <= 200)
         cells = (cell for table in small for cell in table.cells(table.rows, table.measures) if cell.fits(number))
-        return len(re.sub(r"\D", "", number.digits).strip("0")) > 2 and bool(passages.fitting or next(cells, None))
+        is_exact = len(re.sub(r"\D", "", number.digits).strip("0")) > 2
+        return (is_exact or is_named) and bool(passages.fitting or next(cells, None))
 
     def _fits(self, facts: list[Fact], tolerated: float) -> list[Fact]:
         number = self.number
@@ -262,6 +259,8 @@ class Amount:
         else:
             return None
         moves = [arithmetic.difference(pair) for pair in pairs]
+        if level.is_quoted and not moves:
+            moves = [move for move in moves_over_time(self.passages) if move.operands[0] == level]
         is_reversed = moves and all(move.is_movement and move.value * role.direction < 0 for move in moves)
         return wrong_way(self.claim.text, moves[0]) if is_reversed else None
 

@@ -3,14 +3,14 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable
 from functools import cached_property, lru_cache
 from itertools import count
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from deskwork.facts.context import Claim, Context, Words
 from deskwork.facts.gauges import GAUGES
-from deskwork.facts.lexicon import CURRENCIES, WEEKDAYS
+from deskwork.facts.lexicon import CURRENCIES, RATES, WEEKDAYS
 from deskwork.facts.periods import Period, split_period
 from deskwork.facts.relative import window
 from deskwork.facts.words import is_han, stems, terms
@@ -23,6 +23,8 @@ _OPTIONAL = stems(
     | frozenset(name for name in CURRENCIES if len(name) == 3)
     | frozenset(name for name, gauge in GAUGES.items() if gauge.dimension != "time")
 )
+_KINDS = stems(RATES | {"count", "time", "cost", "price", "score"})
+"""These say what kind of thing a measure is, and not which one."""
 _RELATIVE = stems(frozenset({"previous", "last", "current"}))
 _LENGTHS = stems(frozenset({"day", "week", "month", "quarter", "year", "period"}))
 _HAN_TALLY = re.compile(
@@ -143,7 +145,9 @@ class Names(Axis[str]):
     def singled_out(self, words: Words) -> list[str]:
         """The one label that the words say half of, as "shipping" does of shipping_fee, if they touch no other."""
         found = self.mentions(words.terms)
-        return [found[0].label] if len(found) == 1 and found[0].coverage >= 0.4 and not self.is_large else []
+        if len(found) != 1 or found[0].coverage < 0.4 or self.is_large:
+            return []
+        return [found[0].label] if any(len(term) > 1 for term in found[0].matched - _OPTIONAL - _KINDS) else []
 
     def is_spelled_out(self, words: Words) -> bool:
         return any(mention.coverage > 0.99 for mention in self.mentions(words.terms))

@@ -99,7 +99,10 @@ class Candidates:
         if self.is_percent and (is_of_whole or self.sentence.say("share", "account", "percent", "represent")):
             return [fact for fact in levels if fact.unit in ("percent", "rate")] or self.shares()
         if self.is_percent and self.own.say("rate", "率"):
-            return [fact for fact in levels if fact.unit in ("percent", "rate")] or self._named_rates(groups)
+            # The column of one rate is not what another is to be mended to.
+            is_named = self.columns.named or self.table.is_statement or len(self.table.measures) == 1
+            stated = [fact for fact in levels if fact.unit in ("percent", "rate") and is_named]
+            return stated or self._named_rates(groups)
         return levels
 
     def _named_rates(self, groups: list[Group]) -> list[Fact]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from deskwork.facts.axes import Names, Periods, positions_of
 from deskwork.facts.cells import is_blank, read_cell
-from deskwork.facts.measures import Measure, name_by_record, profit, records, takings
+from deskwork.facts.measures import Measure, name_by_record, profit, records, subtotals, takings
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import column_periods, split_period
 from deskwork.facts.spotting import lookalikes
@@ -40,6 +40,7 @@ class Contents:
             self._add(name, cells, draft)
         if self.size == 1:
             name_by_record(self.measures, list(filter(is_id, self.texts)))
+            self.measures += list(subtotals(self.measures))
         self.measures += list(takings(self.measures))
         self.measures += list(profit(self.measures, draft))
         axes: list[Names | Periods] = [*self.names, *self.periods]

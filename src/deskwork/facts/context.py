@@ -16,7 +16,7 @@ _RIVALRY = re.compile(
 )
 _REMAINDER = re.compile(
     r"(?i)\b(?:left|leav(?:es|ing)|remain\w*|outstanding|short|still|not|un[a-z]+(?:ed|ld|id|nt))\b"
-    r"|[未不缺差剩余欠]|还[有需]|[高低]于|超出"
+    r"|[未不缺差剩余欠]|还[有需]|[高低]于|[高超]出"
 )
 _WORKED_OUT = re.compile(
     rf"{_REMAINDER.pattern}|\b(?:after|before|net of|a net|(?:in|ex)cluding|plus|minus|per|each|all|weighted|combined"

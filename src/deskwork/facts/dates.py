@@ -172,6 +172,8 @@ class Calendar:
         for reach in (2, 6):
             said = _words_beside(claim, moment, reach)
             named = [event for event in self._events if len(said & event.words) >= event.least]
+            best = max((len(said & event.words) for event in named), default=0)
+            named = [event for event in named if len(said & event.words) == best]
             if any(event in named or said & event.sentence for event in ours):
                 return None
             if len({event.date for event in named}) == 1 and (ours or reach == 2):

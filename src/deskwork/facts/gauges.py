@@ -36,7 +36,7 @@ _SPELLINGS = {
         1e3: "seconds sec secs 秒",
         6e4: "minutes minute min mins 分钟",
         3.6e6: "hours hour hr hrs h 小时",
-        _DAY * 1e3: "days day 天 工作日 自然日",
+        _DAY * 1e3: "days day nights night 天 晚 工作日 自然日",
         _DAY * 7e3: "weeks week 周 星期",
         _DAY * 30e3: "months month 个月",
         _DAY * 360e3: "years year yrs 年",
@@ -63,7 +63,7 @@ _EVERY = re.compile(
 )
 # In "last month", "per kg" and "three months ended", a unit is not what the values are in.
 _IN_HEADER = re.compile(
-    rf"(?i)(?<![a-z\d/每])(?<!per[ _])(?<!\d[ _-])(?!(?:day|week|month|year|hour|min(?!\)|$))(?![a-z]))({_ANY})"
+    rf"(?i)(?<![a-z\d/每])(?<!per[ _])(?<!\d[ _-])(?!(?:night|day|week|month|year|hour|min(?!\)|$))(?![a-z]))({_ANY})"
     r"(?:(?<=[a-z])(?![a-z]|[ _]end)|(?=数?\)?$)(?<![本上去今全半][周年]))"
 )
 

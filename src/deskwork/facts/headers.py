@@ -124,7 +124,10 @@ class Columns:
             # A header such as "value" or "previous" does not say what it holds, so few words rule it out.
             is_amount_named = any(measure.unit == "plain" and not measure.is_vague for measure in self.named)
             vague = (measure for measure in self.table.measures if measure.is_vague)
-            found += [measure for measure in vague if not (is_amount_named and measure.terms & _GENERIC)]
+            if not (
+                self.context.has_subject and not self.context.own.periods and all(each.is_plan for each in self.named)
+            ):
+                found += [measure for measure in vague if not (is_amount_named and measure.terms & _GENERIC)]
         return [measure for measure in self.table.measures if measure in found]
 
     @cached_property

@@ -25,7 +25,7 @@ def inferences(passages: Passages) -> Iterator[list[Fact]]:
             ]
     elif is_percent or "".join(context.noun).startswith(("times", "倍")):
         divide = arithmetic.share if is_percent else arithmetic.ratio
-        present = [each for each in usable if each.fact.unit == "amount" and not _is_past(each)]
+        present = [each for each in usable if each.fact.unit == "amount" and not each.is_past]
         if context.own.say("margin"):
             profits, sales = ([each for each in present if _says(each, *words)][:4] for words in (PROFITS, ["sale"]))
             yield [fact for part in profits for whole in sales for fact in divide(part.fact, whole.fact)]
@@ -52,10 +52,6 @@ def _says(saying: Saying, *words: str) -> bool:
     return saying.claim.context.own.say(*words)
 
 
-def _is_past(saying: Saying) -> bool:
-    return not saying.claim.role.is_change and (saying.claim.role.is_baseline or _says(saying, "previous"))
-
-
 def _next_of_kind(saying: Saying, sayings: list[Saying]) -> Saying | None:
     """The next amount of its sentence, if this one is a present level."""
     later = [
@@ -65,13 +61,13 @@ def _next_of_kind(saying: Saying, sayings: list[Saying]) -> Saying | None:
         and other.number.start > saying.number.start
         and (other.number.kind, other.number.currency) == (saying.number.kind, saying.number.currency)
     ]
-    is_level = not (saying.claim.role.is_change or _is_past(saying))
+    is_level = not (saying.claim.role.is_change or saying.is_past)
     return min(later, key=lambda other: other.number.start) if later and is_level else None
 
 
 def _over_time(saying: Saying, sayings: list[Saying]) -> Iterator[Pair]:
     """As in "12 this year, up from 9". After "compared with" may come a rival or a later date, so there is no order."""
-    if (other := _next_of_kind(saying, sayings)) and _is_past(other):
+    if (other := _next_of_kind(saying, sayings)) and other.is_past:
         is_earlier = bool(other.claim.role.direction) or _says(other, "previous")
         is_earlier |= bool(saying.periods and other.periods) and other.periods[0] < saying.periods[0]
         yield Pair(saying.fact, other.fact, is_earlier)

@@ -146,7 +146,7 @@ SYNONYMS = _meanings(
         "ratio": "比率 比值",
         "change": "chg delta diff difference growth variance movement gap 变化 变动 差额 相差 增幅 增速 增长率",
         "previous": "prev prior preceding earlier ago 上期 上月 上个月 上周 上季度 上年 去年",
-        "current": "closing 期末 年末 月末 本期 本月 本周 本季度 今年 当月",
+        "current": "closing 期末 年末 月末 本次 本期 本月 本周 本季度 今年 当月",
         "highest": "max maximum peak peaked peaking largest biggest best 最高 最大 最多",
         "lowest": "minimum smallest worst 最低 最小 最少",
         "other": "others rest remaining remainder elsewhere 其他 其余 剩余",
@@ -168,7 +168,7 @@ MOVEMENTS = _words("change yoy mom increase decrease decline reduction improveme
 RISE = (
     r"rose|ris(?:e|es|en|ing)|(?<!ma[kd]e )(?<!makes )(?<!making )(?<!add )(?<!adds )up(?! to)"
     r"|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*"
-    r"|surg\w+|soar\w*|higher|攀升|飙升|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨"
+    r"|surg\w+|soar\w*|higher|攀升|飙升|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨|升(?=[至到])"
 )
 # These tell of a change, but not of which way: costs improve by falling.
 MOVED = r"improved|changed|moved|expanded|contracted|widened|narrowed|worsened|eased"

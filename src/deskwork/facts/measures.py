@@ -1,11 +1,14 @@
 """A column of numbers, and the further measures that some columns imply."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 from deskwork.facts.fact import Unit
+from deskwork.facts.gauges import gauge_in
 from deskwork.facts.lexicon import COUNTED, GENERIC, LEVELS, MONEY, MOVEMENTS, PLANS, RATES
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Period, split_period
@@ -129,6 +132,25 @@ def name_by_record(measures: Sequence[Measure], ids: Sequence[str]) -> None:
         if measure.terms <= stems(GENERIC):
             measure.called = f"{_ID_ENDING.sub('', ids[0].rpartition('.')[2])} {measure.name}"
             del measure.terms
+
+
+def subtotals(measures: Sequence[Measure]) -> Iterator[Measure]:
+    """Fields that are nested together, as in {"costs": {"rent": 9, "pay": 12}}, also have a total."""
+    for parent, group in groupby(measures, key=lambda measure: measure.name.rpartition(".")[0]):
+        parts = list(group)
+        is_alike = all(
+            each.unit == "plain" and each.adds_up and not (each.is_vague or each.is_past or each.is_plan)
+            for each in parts
+        )
+        if (
+            parent
+            and _PATH.search(parts[0].name)
+            and len(parts) > 1
+            and is_alike
+            and not any(each.says("total") or gauge_in(each.name) for each in parts)
+        ):
+            values = [math.fsum(filter(None, row)) for row in zip(*(each.values for each in parts), strict=True)]
+            yield Measure(f"the sum of {parent}", values, called=f"{parent} total")
 
 
 def profit(measures: Sequence[Measure], draft: str) -> Iterator[Measure]:

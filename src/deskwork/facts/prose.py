@@ -19,6 +19,7 @@ _QUOTED = 90
 _ANY_THING = frozenset("个名位人家件笔单项条天日")
 _COMMON = stems(frozenset(SYNONYMS.values()))
 _ACCOUNTS = {words: frozenset(terms(words)) for words in ("sales income", "profit income earnings", "cost expense")}
+_POSSESSIVE = re.compile(r"\b(?:its|their|his|her)\b")
 _OF_CHANGE = frozenset(terms("同比 环比 比增 比下 比上 比减 year month quarter previous last change"))
 
 
@@ -114,7 +115,13 @@ class Saying:
     def nearness(self, term: str) -> float:
         """3 for its own words, 2 to 3 for those that lead up to it, and 1 for the rest of its sentence."""
         led = (2.9 - place / 10 for place, words in enumerate(self.claim.context.subjects) if term in words.terms)
-        return 3 if term in self.words else next(led, int(term in self.sentence))
+        is_owned = term in self.about - self.ordinary and _POSSESSIVE.search(self.claim.context.wording)
+        return 3 if term in self.words or is_owned else next(led, int(term in self.sentence))
+
+    @property
+    def is_past(self) -> bool:
+        role = self.claim.role
+        return not role.is_change and (role.is_baseline or self.claim.context.own.say("previous"))
 
     @property
     def is_adjective(self) -> bool:
@@ -129,6 +136,9 @@ class Saying:
 
     def timing(self, other: "Saying") -> int:
         """1 for the same period, -1 for different ones, and 0 if either has none."""
+        context = self.claim.context
+        if not self.periods and (context.own.presents or context.own.say("current")) and not self.is_past:
+            return -1 if other.is_past else 0
         if not (self.periods and other.periods):
             return 0
         return 1 if any(a.covers(b) or b.covers(a) for a in self.periods for b in other.periods) else -1
@@ -270,11 +280,11 @@ class Passages:
         con = {term for term in said if sides[term] < 0 and not (is_recounted and term in other.about & ours.ordinary)}
         timing = ours.timing(other) - ours.timing(theirs)
         is_origin = role.is_destination and other.claim.role.is_destination and theirs.claim.role.is_baseline
-        if is_mate and (timing > 1 or is_origin):
+        if is_mate and (timing > 1 or is_origin or (timing and theirs.is_past)):
             return len(pro) + 1
         if timing < 0 or con or ours.echoes(theirs) > ours.echoes(other):
             return 0
-        if timing > 1 or (timing and is_mate):
+        if timing > 1 or (timing and (is_mate or theirs.is_past)):
             return len(pro) + 1
         # A word that the source lacks may be another way to say what `theirs` is of.
         is_plain = bool(pro & ours.words) and ours.subject <= other.sentence | theirs.sentence
@@ -310,12 +320,12 @@ class Passages:
         )
         return best if is_sure else None
 
-    def _rank(self, theirs: Saying) -> tuple[int, int, bool, int, float]:
+    def _rank(self, theirs: Saying) -> tuple[float, int, bool, int, float]:
         ours = self.ours
         closeness = -distance(theirs.number.value, ours.number.value)
         is_unnamed = not theirs.names - ours.sentence
         return (
-            len(ours.names & theirs.names),
+            len(ours.names & theirs.names) - (bool(ours.unit) and not theirs.unit) / 2,
             ours.timing(theirs),
             is_unnamed,
             len(ours.words & theirs.words),

@@ -15,7 +15,7 @@ _LAG = re.compile(
     r"(?i)(?P<year>\byear[- ](?:on|over)[- ]year|\byoy\b|\b(?:last|prior|previous)[- ]year"
     r"|\byear (?:earlier|ago|before)|同比|去年|上年)"
     rf"|(?P<period>\b{_SHORT}[- ](?:on|over)[- ]{_SHORT}|\b(?-i:[WMQ][oO][WMQ])\b|\b(?:last|prior|previous) {_SHORT}\b"
-    r"(?! of)|环比|上个?(?:月|周|季度))"
+    rf"(?! of)|\b{_SHORT} before\b|环比|上个?(?:月|周|季度))"
 )
 _PRESENT = re.compile(
     r"(?i)\b(?:this|current) (week|month|quarter|year)\b|\b(latest|most recent)\b|[本这今]个?(周|月|季度|年)|(最新)"

@@ -29,7 +29,8 @@ _PLAN = r"(?= (?:the |its |their |our )?(?:budget|target|plan|forecast|quota))"
 _THAN = re.compile(
     rf" ?(?:[a-z]+ (?=[a-z]+ than ))?(?:(?:[A-Za-z]+ )?(?:difference|improvement)"
     rf"|(?P<rise>{RISE}|more|longer|above|ahead|over{_PLAN})"
-    rf"|(?P<fall>{FALL}|less|fewer|shorter|cheaper|below|behind|under{_PLAN}|short(?= of)))\b"
+    rf"|(?P<fall>{FALL}|less|fewer|shorter|cheaper|below|behind|under{_PLAN}|short(?= of))"
+    r"|(?!rather|other)[a-z]+er(?= than))\b"
     r"(?! (?:from|to|by) | \W?\d|[$£€¥])(?![至到])"
     r"|的?(?:(?P<han_rise>[增涨])|(?P<han_fall>[降跌]))幅"
 )

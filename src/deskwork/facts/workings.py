@@ -26,6 +26,11 @@ class Workings:
         self.claim, self.number = passages.ours.claim, passages.ours.number
         self.is_change, self.own = self.claim.role.is_change, self.claim.context.own
 
+    @property
+    def is_called_for(self) -> bool:
+        """The words or the kind of figure suggest arithmetic."""
+        return self.claim.is_worked_out or self.is_change or self.number.kind != "plain"
+
     def tiers(self, *, is_named: bool) -> Iterator[list[Fact]]:
         """The likeliest first: from figures that have passed, within one record, and then across sources.
 
@@ -42,6 +47,9 @@ class Workings:
             yield [fact for fact in results if fact.place == "difference"]
         for anchors, pool in pools:
             yield self._results(anchors, pool) + _complements(anchors)
+        yield _complements(
+            fact for anchors, pool in pools[:5] for fact in self._results(anchors, pool) if fact.place == "share"
+        )
 
     def _pools(self, is_named: bool) -> Iterator[tuple[Sequence[Fact], Sequence[Fact]]]:
         """Values, and the others that each may be worked with."""
@@ -55,12 +63,9 @@ class Workings:
         fields = [fact for table in self.tables if table.table.size == 1 for fact in table.levels()]
         yield known, fields[:FEW]
         is_short = len(passages.sayings) <= _SHORT_SOURCE
-        is_hinted = (
-            self.claim.follows_working
-            or self.own.say("total", "add")
-            or self.claim.context.sentence.say("come", "came")
-        )
-        if self.claim.is_worked_out or self.is_change or self.number.kind != "plain" or (is_short and is_hinted):
+        if self.is_called_for or (
+            is_short and (self.number.currency or self.claim.role.is_baseline or self.own.say("total", "add"))
+        ):
             takes_moves = self.own.say("previous", "last", "outset") or self.number.kind == "percent"
             alike, rest = (
                 [saying.fact for saying in sayings if takes_moves or not saying.fact.is_movement]
@@ -105,6 +110,8 @@ class Workings:
         if base := _BASE.search(self.claim.sentence.text):
             size = Fact(_BASES.get(base[1], 1000), "the base in the text")
             yield from (arithmetic.product(ratio, size) for ratio in arithmetic.ratio(first, second))
+        if not (self.number.currency or self.number.step < 1 or self.claim.follows_working):
+            return
         if first.value > second.value or (first.currency and not second.currency):
             yield from arithmetic.ratio(first, second)
             yield from () if second.currency else [arithmetic.product(first, second)]
