@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, computed_field
-from sqlalchemy import ColumnElement, Connection, Row, Select, Subquery, func, literal, select
+from sqlalchemy import Connection, Row, Select, bindparam, func, literal, select
 
-from deskwork.store.tables import reviews, runs, tallies, totals
+from deskwork.store.tables import Name, reviews, runs, tallies, totals
 from deskwork.store.tallies import COUNTED, DURATIONS, WHOLE_RUN
 
 Period = Literal["hour", "day"]
@@ -79,25 +80,39 @@ class Stats(BaseModel):
 
 
 _WITH_RUNS = reviews.join(runs, runs.c.id == reviews.c.run_id)
+_UNFINISHED = (
+    select(runs.c.flow, runs.c.status, runs.c.queue, func.count())
+    .where(runs.c.status.in_(["queued", "running"]))
+    .group_by(runs.c.flow, runs.c.status, runs.c.queue)
+)
+_OPEN = (
+    select(runs.c.flow, func.count()).select_from(_WITH_RUNS).where(reviews.c.status == "open").group_by(runs.c.flow)
+)
+_VERDICTS = (
+    select(runs.c.flow, reviews.c.decided_at, reviews.c.decision)
+    .select_from(_WITH_RUNS)
+    .where(reviews.c.reason == "spot_check", reviews.c.decided_at > bindparam("since"))
+)
+_WITHIN = (
+    select(totals.c.flow, *(func.sum(totals.c.ended).filter(totals.c.within.between(1, most)) for most in DURATIONS))
+    .where(totals.c.agent == WHOLE_RUN)
+    .group_by(totals.c.flow)
+)
 
 
 def stats(db: Connection, since: str | None = None) -> Stats:
     flows, agents = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
-    counted = _counted(since, "day").c
-    for row in db.execute(_sums_by(counted, counted.flow, counted.agent)):
+    for row in db.execute(_sums_by("day", "flow", "agent"), _bounds(since)):
         if row.agent == WHOLE_RUN:
             flows[row.flow].update(_sums(row))
         else:
             agents[row.agent].update(_sums(row) | {"ended": row.tasks or row.ended})
     queues: Counter[str] = Counter()
-    unfinished = select(runs.c.flow, runs.c.status, runs.c.queue, func.count())
-    unfinished = unfinished.where(runs.c.status.in_(["queued", "running"]))
-    for flow, status, queue, count in db.execute(unfinished.group_by(runs.c.flow, runs.c.status, runs.c.queue)):
+    for flow, status, queue, count in db.execute(_UNFINISHED):
         flows[flow][status] += count
         if queue and status == "queued":
             queues[queue] += count
-    still_open = select(runs.c.flow, func.count()).select_from(_WITH_RUNS).where(reviews.c.status == "open")
-    for flow, count in db.execute(still_open.group_by(runs.c.flow)):
+    for flow, count in db.execute(_OPEN):
         flows[flow]["open_reviews"] = count
     for flow, _, verdict in _verdicts(db, since):
         flows[flow].update(verdict)
@@ -112,47 +127,43 @@ def stats(db: Connection, since: str | None = None) -> Stats:
 
 def over_time(db: Connection, since: str, period: Period, flow: str | None = None) -> dict[str, Figures]:
     """By the hour or day, in UTC, in which runs ended and spot checks were decided: 2026-01-31T08 or 2026-01-31."""
-    counted, periods = _counted(since, period).c, defaultdict[str, Counter[str]](Counter)
-    query = _sums_by(counted, counted.start).where(counted.agent == WHOLE_RUN)
-    for row in db.execute(query.where(counted.flow == flow) if flow else query):
-        periods[row.start].update(_sums(row))
-    for of_flow, at, verdict in _verdicts(db, since):
+    rows = db.execute(_sums_by(period, "start", "flow", "agent"), _bounds(since))
+    ended = [(row.flow, row.start, _sums(row)) for row in rows if row.agent == WHOLE_RUN]
+    periods = defaultdict[str, Counter[str]](Counter)
+    for of_flow, at, counts in [*ended, *_verdicts(db, since)]:
         if of_flow == flow or not flow:
-            periods[at[: _LENGTHS[period]]].update(verdict)
+            periods[at[: _LENGTHS[period]]].update(counts)
     return {start: _figures([counts]) for start, counts in periods.items()}
 
 
 def runs_within(db: Connection) -> dict[str, list[int]]:
     """For each flow, how many of its runs took no more than each of DURATIONS."""
-    within = [func.sum(totals.c.ended).filter(totals.c.within.between(1, bound)) for bound in DURATIONS]
-    query = select(totals.c.flow, *within).where(totals.c.agent == WHOLE_RUN).group_by(totals.c.flow)
-    return {flow: [int(count or 0) for count in counts] for flow, *counts in db.execute(query)}
+    return {flow: [int(count or 0) for count in counts] for flow, *counts in db.execute(_WITHIN)}
 
 
-def _counted(since: str | None, period: Period) -> Subquery:
-    """Whole days come from their totals, and parts of a day from the runs' own tallies."""
-    days = select(totals.c.day.label("start"), *(totals.c[name] for name in ("ended", "flow", "agent", *COUNTED)))
-    if since is None:
-        return days.subquery()
+@cache
+def _sums_by(period: Period, *keys: str) -> Select[*tuple[Any, ...]]:
+    """Whole days come from their totals, and parts of a day from the runs' own tallies. It takes `_bounds`."""
     start = func.substr(tallies.c.ended_at, 1, _LENGTHS[period]).label("start")
     singly = select(start, literal(1).label("ended"), *(tallies.c[name] for name in ("flow", "agent", *COUNTED)))
-    singly = singly.where(tallies.c.ended_at >= since)
-    if period == "hour":
-        return singly.subquery()
-    next_day = (date.fromisoformat(since[:10]) + timedelta(1)).isoformat()
-    return singly.where(tallies.c.ended_at < next_day).union_all(days.where(totals.c.day >= next_day)).subquery()
-
-
-def _sums_by(counted: Any, *keys: ColumnElement[str]) -> Select[*tuple[Any, ...]]:
+    singly = singly.where(tallies.c.ended_at >= bindparam("since"))
+    days = select(totals.c.day, *(totals.c[name] for name in ("ended", "flow", "agent", *COUNTED)))
+    next_day = bindparam("next_day", type_=Name)
+    both = singly.where(tallies.c.ended_at < next_day).union_all(days.where(totals.c.day >= next_day))
+    counted = (singly if period == "hour" else both).subquery().c
     sums = [func.sum(counted[name]).label(name) for name in ("ended", *COUNTED)]
-    return select(*keys, *sums).group_by(*keys).having(func.sum(counted.ended) > 0)
+    grouped = [counted[key] for key in keys]
+    return select(*grouped, *sums).group_by(*grouped).having(func.sum(counted.ended) > 0)
 
 
-def _verdicts(db: Connection, since: str | None) -> Iterator[tuple[str, str, dict[str, int]]]:
+def _bounds(since: str | None) -> dict[str, str]:
+    next_day = (date.fromisoformat(since[:10]) + timedelta(1)).isoformat() if since else ""
+    return {"since": since or "", "next_day": next_day}
+
+
+def _verdicts(db: Connection, since: str | None) -> Iterator[tuple[str, str, dict[str, Any]]]:
     """The flow, the time and the counts of each spot check that has been decided."""
-    query = select(runs.c.flow, reviews.c.decided_at, reviews.c.decision).select_from(_WITH_RUNS)
-    decided = query.where(reviews.c.reason == "spot_check", reviews.c.decided_at > (since or ""))
-    for flow, at, decision in db.execute(decided):
+    for flow, at, decision in db.execute(_VERDICTS, {"since": since or ""}):
         yield flow, at, {"spot_checks": 1, "spot_checks_passed": decision["type"] == "approve"}
 
 
