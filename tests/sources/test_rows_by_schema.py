@@ -1,3 +1,4 @@
+import pytest
 from openpyxl import Workbook
 
 from deskwork.errors import InputError
@@ -53,3 +54,12 @@ def test_json_lines_keep_nested_values_and_go_on_after_a_broken_line(tmp_path):
     assert (first, last) == ({"tags": [{"a": 1}], "amount": 2}, {"order_id": "17"})
     assert isinstance(broken, InputError)
     assert broken.line == 2
+
+
+@pytest.mark.parametrize("name", ["rows.csv", "rows.jsonl"])
+def test_a_choice_may_be_typed_in_another_way_if_only_one_fits(tmp_path, name):
+    typed = ["ZH", "Wrong item", "ｌａｔｅ.", "ab", "lost"]
+    lines = ["kind", *typed] if name.endswith("csv") else [f'{{"kind": "{cell}"}}' for cell in typed]
+    (tmp_path / name).write_text("\n".join(lines), "utf-8")
+    schema = {"properties": {"kind": {"enum": ["zh", "wrong_item", "late", "Ab", "AB"]}}}
+    assert [row["kind"] for row in read_rows(tmp_path / name, schema)] == ["zh", "wrong_item", "late", "ab", "lost"]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
 from deskwork.errors import InputError
 from deskwork.sources import is_table, read_rows
@@ -31,7 +30,7 @@ def cases(agent: Agent, file: Path) -> Iterator[tuple[dict[str, Any], str]]:
         if "output" in row and "output" not in answers:
             output, rest = row["output"], {key: part for key, part in row.items() if key != "output"}
         else:
-            output = {key: _as_listed(row[key], answers[key]) for key in answers if key in row}
+            output = {key: row[key] for key in answers if key in row}
             rest = {key: part for key, part in row.items() if key not in answers}
         given = only_named_fields(rest["input"] if _is_whole(rest, agent) else rest, agent.input_schema)
         if fault := _fault(given, output, misfits(json.dumps(output))):
@@ -39,19 +38,6 @@ def cases(agent: Agent, file: Path) -> Iterator[tuple[dict[str, Any], str]]:
             fix = f"give it the agent's input, and the answer under {wanted}; it has {', '.join(row) or 'nothing'}"
             raise InputError(f"case {number} ({brief(row, 60)}) {fault}", fix, file=file)
         yield {"input": given, "output": output}, words_in(given)
-
-
-def _as_listed(cell: Any, schema: Any) -> Any:
-    """People type "Refund." for the label "refund"."""
-    choices = schema.get("enum", []) if isinstance(schema, dict) else []
-    if not isinstance(cell, str) or cell in choices:
-        return cell
-    alike = [choice for choice in choices if isinstance(choice, str) and _folded(choice) == _folded(cell)]
-    return alike[0] if len(alike) == 1 else cell
-
-
-def _folded(label: str) -> str:
-    return normalize("NFKC", label).casefold().strip(" .。")
 
 
 def _is_whole(rest: dict[str, Any], agent: Agent) -> bool:

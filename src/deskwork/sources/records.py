@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from deskwork.errors import InputError
-from deskwork.sources.cells import BOOLEANS, Cell, DateOrder, DecimalMark, means_no_value, text_of
+from deskwork.sources.cells import BOOLEANS, Cell, DateOrder, DecimalMark, folded, means_no_value, text_of
 from deskwork.sources.columns import Column, blocks, settle, survey
 from deskwork.sources.files import JSON_LINES, checked
 from deskwork.sources.formats import cell_of, json_records
@@ -68,7 +68,7 @@ def _grid_rows(
             yield grid.too_wide((line, cells))
             continue
         values = map(_converted, cells, types, columns)
-        yield {key: value for key, value in zip(keys, values, strict=True) if value is not None}
+        yield _as_listed({key: value for key, value in zip(keys, values, strict=True) if value is not None}, properties)
 
 
 def _object_rows(
@@ -100,6 +100,16 @@ def _record(record: dict[str, Any], properties: Schema, dates: dict[str, Column]
         converted = value if fits else _converted(cell_of(value), types, column)
         if fits or converted is not None:
             row[key] = converted
+    return _as_listed(row, properties)
+
+
+def _as_listed(row: dict[str, Any], properties: Schema) -> dict[str, Any]:
+    """People type "Refund." for the choice "refund"."""
+    for key, cell in row.items():
+        choices = schema.get("enum", []) if isinstance(schema := properties.get(key), Mapping) else []
+        if choices and isinstance(cell, str) and cell not in choices:
+            alike = [one for one in choices if isinstance(one, str) and folded(one) == folded(cell.rstrip(".。"))]
+            row[key] = alike[0] if len(alike) == 1 else cell
     return row
 
 
