@@ -35,6 +35,7 @@ _AGAINST = re.compile(
     r"|outperform\w*) [^,;，；]*[,;，；]|与[^,;，；]*相比|\b(?:in|ex)cluding \w+|不?含税"
 )
 _LISTED = re.compile(r"[a-z ]{0,12}(?:,? and |, ?)(?:[a-z]+ )?|.?[、和及与]")
+_ADJECTIVE = re.compile(r"-[a-z]+ [a-z-]+(?= [a-z]+ed )")
 _STATED = re.compile(r"[A-Za-z] (?:of|was|were|is|are) (?:about |approximately )?$")
 _MOVING = re.compile(rf"(?i)(?<![a-z])(?:{RISE}|{FALL}|{MOVED})(?![a-z])")
 _MOVE_IN = re.compile(rf" (?:net )?(?:{RISE}|{FALL}) in [A-Za-z]")
@@ -221,6 +222,8 @@ class _Reader:
 
     def _tail(self, end: int, limit: int) -> int:
         """Where a figure's clause ends, and the words of the next figure begin."""
+        if phrase := _ADJECTIVE.match(self.text, end, limit):  # in "a 12-seat order helped East", East is not its owner
+            return phrase.end()
         if boundary := _BOUNDARY.search(self.breaks, end, limit):
             return boundary.start()
         if limit == len(self.text):

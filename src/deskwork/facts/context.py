@@ -105,6 +105,11 @@ class Claim:
         )
 
     @property
+    def is_ordinal(self) -> bool:
+        """As in 连续第三个月, which a passage may state but a table only implies."""
+        return self.sentence.text.endswith("第", 0, self.figure.start)
+
+    @property
     def lag(self) -> Lag | None:
         """What a change is measured from, where its words say so and name no period to measure from."""
         own = self.context.own

@@ -215,7 +215,7 @@ class Calendar:
                 return verdict
         found = None
         for place, text in self._named_times(claim):
-            times = [time.minutes[0] for time in moments(text) if time.minutes]
+            times = [minutes for time in moments(text) for minutes in time.minutes]
             if set(times).isdisjoint(moment.minutes):
                 nearest = min(times, key=lambda time: min(abs(time - said) for said in moment.minutes))
                 return Verdict("contradicted", f"{place} = {text}", rewritten_time(claim.text, nearest))
@@ -249,9 +249,9 @@ def _days_of(claim: Claim) -> frozenset[str]:
     elif len(days) > 2:  # days that the sentence comes back to are exceptions
         later = re.split(r",| and (?=until|from)|$", text[claim.figure.end :], maxsplit=1)[1]
         days = days.difference(terms(later))
-    if not (exception := _EXCEPTION.search(text)):
+    if not (exception := _EXCEPTION.search(text, claim.figure.end)):
         return days
-    excepted = _days_in(exception[0])
+    excepted = _days_in(exception[0]) or _days_in(text[claim.figure.end : exception.start()].rpartition(", with")[2])
     return days - excepted if excepted else frozenset()
 
 

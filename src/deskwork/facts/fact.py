@@ -65,7 +65,7 @@ class Fact(NamedTuple):
         return [value, value * self.scales[0]]  # a table "in thousands" may be quoted in full or as it stands
 
     def nearest(self, number: Number) -> float:
-        return min(self.readings(number), key=lambda reading: distance(reading, number.value))
+        return min(self.readings(number) or [self.value], key=lambda reading: distance(reading, number.value))
 
     def as_written(self, number: Number) -> "Fact":
         """This fact as the text gave it, ready to be an operand of the next figure."""

@@ -16,6 +16,8 @@ from deskwork.facts.source import Source
 from deskwork.facts.words import is_han, is_plural, stem, stems, terms
 
 _QUOTED = 90
+_UNLIKE = 2.9
+"""As a natural logarithm. Figures of such different sizes are not mixed up."""
 _ANY_THING = frozenset("个名位人家件笔单项条天日")
 _COMMON = stems(frozenset(SYNONYMS.values()))
 _ACCOUNTS = {words: frozenset(terms(words)) for words in ("sales income", "profit income earnings", "cost expense")}
@@ -130,9 +132,10 @@ class Saying:
     def is_parallel(self, other: "Saying") -> bool:
         """Figures of one kind, which a writer could mix up."""
         is_mate = self.claim.sentence is other.claim.sentence
-        is_akin = is_mate or self.words & other.words or self.unit == other.unit != ""
+        is_akin = bool(self.words & other.words) or self.unit == other.unit != ""
+        is_akin = is_mate or (is_akin and distance(self.number.value, other.number.value) < _UNLIKE)
         is_listed = other.claim.context.turn or self.claim.context.is_aside
-        return bool(is_akin) and self.number.currency == other.number.currency and not is_listed
+        return is_akin and self.number.currency == other.number.currency and not is_listed
 
     def timing(self, other: "Saying") -> int:
         """1 for the same period, -1 for different ones, and 0 if either has none."""
@@ -221,7 +224,7 @@ class Passages:
         near = (
             each
             for each in theirs.claim.context.numbers
-            if max(each.start - theirs.number.end, theirs.number.start - each.end) in range(1, 25)
+            if max(each.start - theirs.number.end, theirs.number.start - each.end) in range(1, 10)
         )
         others = [each.value for each in near if not (is_han(theirs.unit) and each.spelled)]
         others = [theirs.claim.partner.value] if theirs.claim.partner else others
@@ -255,7 +258,8 @@ class Passages:
     @cached_property
     def supporting(self) -> list[Saying]:
         found = (theirs for theirs in self.fitting if not (self._displacer(theirs) or self._is_mistaken(theirs)))
-        return [theirs for theirs in found if not (self.rival and self._is_ruled_out(theirs, self.rival))]
+        rival = self.rival
+        return [theirs for theirs in found if not (rival and self._is_ruled_out(theirs, rival))]
 
     def _displacer(self, theirs: Saying) -> Saying | None:
         """A parallel saying that the claim's words point to, where none of them points to `theirs`.
@@ -282,7 +286,7 @@ class Passages:
         is_origin = role.is_destination and other.claim.role.is_destination and theirs.claim.role.is_baseline
         if is_mate and (timing > 1 or is_origin or (timing and theirs.is_past)):
             return len(pro) + 1
-        if timing < 0 or con or ours.echoes(theirs) > ours.echoes(other):
+        if timing < 0 or con or (ours.unit == theirs.unit != other.unit and ours.unit and not is_mate) or ours.echoes(theirs) > ours.echoes(other):
             return 0
         if timing > 1 or (timing and (is_mate or theirs.is_past)):
             return len(pro) + 1
@@ -370,6 +374,8 @@ class Passages:
     def _is_ruled_out(self, theirs: Saying, rival: Saying) -> bool:
         """The number is in the source, but of another name, period or role than the claim's, which are the rival's."""
         ours, role = self.ours, self.ours.claim.role
+        if distance(theirs.number.value, rival.number.value) >= _UNLIKE and ours.unit == theirs.unit != "":
+            return False
         missed = (ours.names & rival.names) - theirs.sentence
         if missed and self._shares_name(rival) and not (theirs.names - rival.names) & ours.sentence:
             is_in_clause = bool(missed & ours.claim.context.clause.terms) and not role.is_baseline

@@ -20,6 +20,7 @@ _SERIAL = re.compile(
     re.ASCII | re.VERBOSE,
 )
 _PER = re.compile(r"(?:\b(?:per|for (?:every|each)) |每)$")
+_OCCASION = re.compile("[次届轮场局]|个(?!问题|原因|方面|建议|阶段|步骤|方案|选)")
 _BASES = frozenset(10**power for power in range(7))
 _RANKS = ("th percentile", "th century", "st century", "分位", "百分位")
 _HAN_UNIT = re.compile(either(HAN_UNITS))
@@ -120,7 +121,7 @@ def _is_label(text: str, number: Number, before: str, noun: tuple[str, ...]) -> 
     if named[0].startswith(("top", "bottom", "前")):
         return True
     if named[0].startswith("第"):
-        return number.value <= 10
+        return number.value <= 10 and not (number.value > 1 and _OCCASION.match(text, number.end))
     return not (number.spelled or (noun and (_HAN_UNIT.match(noun[0]) or is_plural(noun[0]))))
 
 

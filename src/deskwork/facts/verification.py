@@ -90,6 +90,7 @@ def _judged(
             return None, None
         verdict = amount.verdict()
         is_loose = figure.is_multiple or (figure.is_fraction and not amount.is_of_a_table)
+        is_loose |= claim.is_ordinal and any(table.measures and table.size > 1 for table in calendar.source.tables)
         if is_loose and verdict.status == "unsupported":
             return None, None  # "half of the lid was cracked" and "we doubled our efforts" are manners of speaking
         if not amount.basis and (converted := amount.in_other_unit()):
