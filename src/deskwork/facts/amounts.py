@@ -14,7 +14,8 @@ from deskwork.facts.extremes import not_extreme
 from deskwork.facts.fact import Fact, chance, distance
 from deskwork.facts.guesses import guesses
 from deskwork.facts.inferences import inferences, moves_over_time
-from deskwork.facts.lexicon import MONEY, MOVEMENTS
+from deskwork.facts.intent import intended
+from deskwork.facts.lexicon import MOVEMENTS
 from deskwork.facts.numbers import Number
 from deskwork.facts.pairs import paired, right_half
 from deskwork.facts.prose import Prose
@@ -27,8 +28,6 @@ from deskwork.facts.workings import Workings
 # A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
 _CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.12, 0.05
 _CERTAIN = float("inf")
-# How far, as a natural logarithm, a figure may be from one of several facts and still be taken as meant for it.
-_FAR, _NEAR, _VERY_NEAR, _SLIP = 5, 1.2, 0.4, 0.05
 
 
 class Amount:
@@ -54,7 +53,7 @@ class Amount:
                 return misranked or Verdict("derived" if fact.formula else "supported", fact.evidence)
         if refusal:
             return refusal
-        if fact_meant := self._intended():
+        if fact_meant := intended(self.tables, self.passages):
             return correction(self.claim, self.number, fact_meant, self.prose.source.currencies)
         return Verdict("unsupported", "not in the source, and does not follow from it")
 
@@ -200,6 +199,7 @@ class Amount:
             table.columns.named
             or (table.columns.hinted and table.is_percent)
             or number.step < 1
+            or (number.gauge and all(fact.gauge for fact in facts))
             or abs(number.value) >= 100
         ):
             return facts
@@ -264,51 +264,13 @@ class Amount:
         is_reversed = moves and all(move.is_movement and move.value * role.direction < 0 for move in moves)
         return wrong_way(self.claim.text, moves[0]) if is_reversed else None
 
-    def _intended(self) -> Fact | None:
-        """The one fact that the words point to, if there is one."""
-        number = self.number
-        for table in self.tables:
-            if not table.meant or not (table.scope.strength or table.table.size == 1):
-                continue
-            if self.claim.is_worked_out and not table.columns.named and not table.role.is_change:
-                continue
-            best = min(table.meant, key=lambda fact: distance(fact.nearest(number), number.value))
-            gap = distance(best.nearest(number), number.value)
-            rivals = len({round(fact.value, 6) for fact in table.meant})
-            if best.fits(number) or (best.formula == "sum" and gap >= _NEAR and self._is_sized_like_cell(table)):
-                break
-            if number.currency and not (best.currency or best.is_labelled(*MONEY)) and gap > _FAR:
-                break
-            is_firm = table.scope.is_firm or (table.role.is_change and table.table.size == 1)
-            if number.is_multiple and table.columns.named and best.is_movement:
-                return table.meant[0]
-            if is_firm and (rivals == 1 or (rivals <= 4 and gap < _NEAR)):
-                # Changes are all of a size, so the nearest is no likelier than the latest, of the first measure.
-                return table.meant[0] if table.role.is_change and gap > _SLIP else best
-            if table.scope.may_be_measure and rivals <= 2 and gap < _VERY_NEAR and not self.passages.rival:
-                return best
-        if number.is_multiple and len(moves := moves_over_time(self.passages)) == 1:
-            return moves[0]
-        rival = self.passages.rival
-        if not (rival and rival.fact.readings(number)):
-            return None
-        # What the text may have worked out is not to be mended to one of its operands.
-        is_total = self.claim.context.own.say("total") and not rival.claim.context.own.say("total")
-        is_worked_out = is_total or (self.claim.is_worked_out and not rival.claim.is_worked_out)
-        is_far = distance(rival.fact.nearest(number), number.value) > _NEAR * 2 and not self.passages.is_pinned
-        return None if (is_worked_out or is_far) and not self.passages.fitting else rival.fact
-
-    def _is_sized_like_cell(self, table: Candidates) -> bool:
-        sizes = [abs(reading) for fact in table.cells() for reading in fact.readings(self.number)]
-        return abs(self.number.value) <= max(sizes, default=-1) and not table.own.say("total")
-
 
 def _outranks(one: Candidates, other: Candidates) -> bool:
     """ "East sold 12" is not answered by a total when another table has a row for East."""
-    if one.scope.is_strict and other.scope.matched < one.scope.matched:
-        return bool(one.meant)
     if one is other:
         return False
+    if one.scope.is_strict and other.scope.matched < one.scope.matched:
+        return bool(one.meant)
     if one.table.size == 1 and one.is_pinned and not (other.scope.strength or other.columns.mentioned):
         return not all(measure.is_vague for measure in other.table.measures)
     if other.table.measures and all(measure.is_plan for measure in other.table.measures):

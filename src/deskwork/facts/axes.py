@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable
 from functools import cached_property, lru_cache
 from itertools import count
@@ -64,9 +64,8 @@ class Axis(Generic[Key]):
 
 
 def positions_of(labels: Iterable[Any], numbers: Iterable[int] = ()) -> dict[Any, list[int]]:
-    found = defaultdict(list)
-    for position, label in zip(numbers or count(), labels, strict=False):
-        found[label].append(position)
+    found: defaultdict[Any, list[int]] = defaultdict(list)
+    deque(map(list.append, map(found.__getitem__, labels), numbers or count()), maxlen=0)  # twice as quick as a loop
     found.pop(None, None)
     return dict(found)
 

@@ -1,20 +1,20 @@
 """What a claim could mean in one table: the cells that it is about, and what follows from them."""
 
 import statistics
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations, product
+from itertools import combinations
 
 from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
-from deskwork.facts.comparisons import FEW, Comparison, comparisons, margins
+from deskwork.facts.comparisons import FEW, Comparison, comparisons
 from deskwork.facts.contents import is_id
 from deskwork.facts.fact import Fact
 from deskwork.facts.lexicon import MOVEMENTS, PLANS
 from deskwork.facts.measures import Measure
 from deskwork.facts.relative import lags, window
 from deskwork.facts.scope import Group, Scope
-from deskwork.facts.words import stem
+from deskwork.facts.shares import Shares
 
 _MOST_CELLS = 1500
 _RANGES, _SPREAD = ("range", "ranging", "fluctuate", "vary"), frozenset({"highest", "lowest"})
@@ -25,14 +25,8 @@ class Candidates:
         self.scope, self.table, self.columns, self.number = scope, scope.table, scope.columns, scope.number
         self.role, self.own, self.sentence = scope.claim.role, scope.context.own, scope.context.sentence
         self.is_percent = scope.number.kind != "plain"
-        self._subjects = subjects
-
-    def value(self, group: Group, measure: Measure) -> Fact | None:
-        return self.table.total(group.rows, measure, group.name) if len(group.rows) == 1 or measure.adds_up else None
-
-    def values(self, groups: Iterable[Group], measures: Sequence[Measure]) -> list[Fact]:
-        distinct = {group.rows: group for group in groups}.values()
-        return [fact for group in distinct for measure in measures if (fact := self.value(group, measure))]
+        self.value, self.values = scope.value, scope.values
+        self._subjects, self._shares = subjects, Shares(scope)
 
     @cached_property
     def subjects(self) -> list[Group]:
@@ -106,16 +100,8 @@ class Candidates:
         return levels
 
     def _named_rates(self, groups: list[Group]) -> list[Fact]:
-        return [fact for group in groups for measure in self.columns.named for fact in self._rates(group, measure)]
-
-    def _rates(self, group: Group, measure: Measure) -> list[Fact]:
-        """A measure as a part of each larger one of the same rows, as no-shows are of bookings."""
-        alike = [each for each in self.table.measures[:FEW] if each.period == measure.period and not each.is_past]
-        wholes = self.values([group], [each for each in alike if each.unit != "rate"])
-        part = self.value(group, measure)
-        wholes = [whole for whole in wholes if part and whole.gauge == part.gauge]
         return [
-            rate for whole in wholes if part and whole.value > part.value > 0 for rate in arithmetic.share(part, whole)
+            fact for group in groups for measure in self.columns.named for fact in self._shares.rates(group, measure)
         ]
 
     def _meant_measures(self) -> list[Measure]:
@@ -208,57 +194,19 @@ class Candidates:
     def _changes_of_share(self) -> Iterator[Fact]:
         is_of_share = self.number.kind == "points" or (self.is_percent and self.sentence.say("share", "margin"))
         for new, old, is_ordered in self._comparisons if is_of_share else ():
-            now, before = ([*self._gross(side[1]), *self.shares_of(*side)] for side in (new, old))
+            now, before = ([*self._shares.gross(side[1]), *self._shares.of(*side)] for side in (new, old))
             for shares in zip(now, before, strict=False):
                 yield arithmetic.difference(Pair(*shares, is_ordered))
 
     def shares(self) -> list[Fact]:
         found = [
-            fact for group in self.subjects for measure in self.operands for fact in self.shares_of(group, measure)
+            fact for group in self.subjects for measure in self.operands for fact in self._shares.of(group, measure)
         ]
-        return found + list(self._joint_shares()) + [each for measure in self.operands for each in self._gross(measure)]
-
-    def _gross(self, measure: Measure) -> Iterator[Fact]:
-        """The margin of an account that has no line for its profit."""
-        for sales, cost in product(*(self.values(self._lines(word)[:2], [measure]) for word in ("sale", "cost"))):
-            if self.sentence.say("margin") and sales.value > abs(cost.value):
-                yield from arithmetic.share(
-                    arithmetic.difference(Pair(sales, cost._replace(value=abs(cost.value)))), sales
-                )
-
-    def _joint_shares(self) -> Iterator[Fact]:
-        """ "Billing and Delivery made up 68%"."""
-        for axis in self.table.names if self.scope.tied else ():
-            base = self.scope.without(self.scope.tied[0], axis)
-            named = self.scope.narrowed(base, axis, axis.named(self.sentence))
-            for measure in self.operands if 1 < len(named) <= 4 else ():
-                parts, whole = self.values(named, [measure]), self.value(base, measure)
-                if whole and len(parts) > 1:
-                    yield from arithmetic.share(arithmetic.total(parts), whole)
-
-    def shares_of(self, group: Group, measure: Measure) -> list[Fact]:
-        part = self.value(group, measure)
-        if not part or part.unit in ("percent", "rate"):
-            return []
-        totals = Group((), self.table.total_rows).singly()[:FEW]
-        wholes = [*(list(self.scope.wholes(group)) or [self.scope.group()]), *totals]
-        others = self.values([whole for whole in wholes if whole.rows != group.rows], [measure])
-        if self.table.size == 1 and 1 < len(self.table.measures) <= FEW * 3:  # {"East": 12, "West": 9}
-            others.append(arithmetic.total(self.values([group], self.table.measures)))
-        if self.sentence.say("margin", "率") and self.table.is_statement:
-            others += self.values(self._lines("sale"), [measure])
-        if self.sentence.say("margin"):
-            others += self.values([group], [sales for profit, sales in margins(self.table) if profit is measure])
-        wholes_of_part = (whole for whole in others if abs(part.value) <= abs(whole.value))
-        found = [fact for whole in wholes_of_part for fact in arithmetic.share(part, whole)]
-        is_rate = self.table.size == 1 or self.own.say("rate", "率") or self.number.kind == "points"
-        return found + (
-            self._rates(group, measure) if is_rate and (measure in self.columns.named or self.role.is_change) else []
+        return (
+            found
+            + list(self._shares.joint(self.operands))
+            + [each for measure in self.operands for each in self._shares.gross(measure)]
         )
-
-    def _lines(self, word: str) -> list[Group]:
-        rows = (axis.at(label) for axis in self.table.names[:1] for label in axis.by_term.get(stem(word), [])[:FEW])
-        return [Group((), each) for each in rows if len(each) == 1]
 
     def _remainders(self) -> Iterator[Fact]:
         """The whole without the rows that the sentence names."""

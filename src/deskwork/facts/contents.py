@@ -61,7 +61,8 @@ class Contents:
             return
         else:
             cells = self._take_numbers(name, cells)
-        if labels := [label for label in dict.fromkeys(cells) if label and isinstance(label, str)]:
+        distinct = filter(None, dict.fromkeys(cells))
+        if labels := list(distinct) if kinds == {str} else [label for label in distinct if isinstance(label, str)]:
             self._add_labels(name, cells, labels, draft)
 
     def _add_measure(self, name: str, values: Sequence[float | None], written: Mapping[int, Number]) -> None:

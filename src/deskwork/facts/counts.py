@@ -65,7 +65,7 @@ def counts(scope: Scope) -> Iterator[Fact]:
         if numbered := [each for each in table.measures if word in each.terms and each.name[-1:].isdigit()]:
             yield _count(len(numbered), ", ".join(each.name for each in numbered))
     yield from _durations(scope)
-    if table.size < 2:
+    if table.size < 2 or (scope.number.gauge and table.periods):
         return
     # "412 orders" need not name the column InvoiceNo, and a Chinese noun will not name an English one.
     is_any = scope.number.value > 20 or is_han("".join(noun)) or sentence.say("different", "distinct", "unique")

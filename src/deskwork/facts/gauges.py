@@ -42,7 +42,7 @@ _SPELLINGS = {
         _DAY * 360e3: "years year yrs 年",
     },
     "mass": {1: "g gram grams 克", 453.6: "lb lbs", 500: "斤", 1e3: "kg kilos kilogram kilograms 公斤 千克"}
-    | {1e6: "tonnes tonne ton tons 吨"},
+    | {1e6: "tonnes tonne ton tons t 吨"},
     "length": {1: "cm 厘米", 100: "metres metre meter meters 米", 1e5: "km kilometres kilometers 公里 千米"}
     | {160_934: "miles mile 英里"},
     "volume": {1: "ml 毫升", 1e3: "litres litre liter liters"},
@@ -56,7 +56,7 @@ GAUGES = {
     for word in words.split()
 }
 _ANY = either(frozenset(GAUGES))
-_AFTER = re.compile(rf"(?i)[- ]?(?:(?:business|working|calendar|more) )?个??({_ANY})(?![a-z])")
+_AFTER = re.compile(rf"(?i)[- ]?(?:(?:business|working|calendar|more) )?个??({_ANY})(?![a-z]|(?<=\bt)-)")
 _EVERY = re.compile(
     r"(?i)(?: (?:an?|per|each) | ?/ ?|每)(hour|day|week|month|year|小时|天|周|月|年)"
     r"(?![a-z]| (?:ago|earlier|before|later))"

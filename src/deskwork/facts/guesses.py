@@ -11,6 +11,7 @@ from deskwork.facts.comparisons import FEW
 from deskwork.facts.fact import Fact
 from deskwork.facts.lexicon import REMAINDERS
 from deskwork.facts.scope import Group
+from deskwork.facts.shares import Shares
 
 _MOST_PARTS = 60
 
@@ -28,7 +29,7 @@ def guesses(table: Candidates) -> Iterator[list[Fact]]:
     if table.is_percent and len(table.table.measures) <= FEW and not (table.columns.named or table.role.is_change):
         # In "with 21% of the fleet, East had most accidents", the measure that is named is another.
         yield [
-            fact for group in scope.groups[:4] for each in table.columns.dated for fact in table.shares_of(group, each)
+            fact for group in scope.groups[:4] for each in table.columns.dated for fact in Shares(scope).of(group, each)
         ]
     if scope.is_tied and scope.is_paraphrased and table.table.size <= _MOST_PARTS and not table.number.is_small:
         lines = Candidates(scope, scope.group().singly())
@@ -67,7 +68,6 @@ def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
             yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))
         elif table.own.say("total"):
             yield [arithmetic.total(pair[:2]) for pair in pairs]
-            yield [arithmetic.product(*pair[:2]) for pair in pairs if pair.new.currency != pair.old.currency]
     said = table.sentence if not table.columns.named else table.own
     if said.say(*(("rate", "率") if table.is_percent else ("average", "per", "each", "ratio", "times", "倍"))):
         pairs = _across(table, [*table.subjects[:4], *table.wholes])

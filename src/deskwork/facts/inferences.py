@@ -7,7 +7,8 @@ from deskwork.facts import arithmetic
 from deskwork.facts.arithmetic import Pair
 from deskwork.facts.fact import Fact
 from deskwork.facts.lexicon import PROFITS, REMAINDERS
-from deskwork.facts.prose import Passages, Saying
+from deskwork.facts.prose import Passages
+from deskwork.facts.sayings import Saying
 
 
 def inferences(passages: Passages) -> Iterator[list[Fact]]:
@@ -17,6 +18,13 @@ def inferences(passages: Passages) -> Iterator[list[Fact]]:
     facts = [each.fact for each in ranked]
     pairs = [Pair(first, second) for first, second in permutations(facts, 2) if _kind(first) == _kind(second)]
     context, is_percent = ours.claim.context, ours.number.kind == "percent"
+    same = [
+        each.fact for each in usable if each.unit == ours.unit != "" and not (each.is_past or each.claim.role.is_change)
+    ]
+    if 1 < len(same) <= 3 and not (
+        ours.claim.role.is_change or is_percent or ours.names & {name for each in ranked for name in each.names}
+    ):
+        yield [arithmetic.total(same)]  # "there were 18 injuries", of 11 at one yard and 7 at the other
     if ours.claim.role.is_change or context.own.say(*REMAINDERS, "add"):
         yield moves_over_time(passages)
         for some in ([pair for pair in pairs if set(pair[:2]) <= set(facts[:2])], pairs):
@@ -30,8 +38,7 @@ def inferences(passages: Passages) -> Iterator[list[Fact]]:
             profits, sales = ([each for each in present if _says(each, *words)][:4] for words in (PROFITS, ["sale"]))
             yield [fact for part in profits for whole in sales for fact in divide(part.fact, whole.fact)]
         alike = [each.fact for each in ranked if each in present]
-        yield [fact for whole in alike[1:] for fact in divide(alike[0], whole)]
-        yield [fact for new, old, _ in pairs if new.unit == "amount" for fact in divide(new, old)]
+        yield [fact for whole in alike[1:] if whole.gauge == alike[0].gauge for fact in divide(alike[0], whole)]
     elif pairs and context.own.say("total", "average"):
         combine = arithmetic.mean if context.own.say("average") else arithmetic.total
         yield [combine(facts), *(combine(pair[:2]) for pair in pairs)]

@@ -36,9 +36,8 @@ class Period(NamedTuple):
 
     @property
     def weekday(self) -> str:
-        return (
-            WEEKDAYS[date(self.year, self.month, self.day).weekday()] if self.year and self.month and self.day else ""
-        )
+        is_day = self.year and self.month and self.day
+        return WEEKDAYS[(date(self.year, self.month, 1).weekday() + self.day - 1) % 7] if is_day else ""
 
     def coarsened(self, like: "Period") -> "Period | None":
         """The month, quarter or other period of the same length as `like` that this one lies in."""

@@ -2,157 +2,21 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 from deskwork.facts.claims import statements
 from deskwork.facts.context import Claim
-from deskwork.facts.fact import Fact, Unit, distance
-from deskwork.facts.lexicon import HAN_UNITS, STOP_WORDS, SYNONYMS
+from deskwork.facts.fact import distance
+from deskwork.facts.lexicon import HAN_UNITS
 from deskwork.facts.numbers import Number
-from deskwork.facts.periods import Period
-from deskwork.facts.roles import DIRECTION
+from deskwork.facts.sayings import UNLIKE, Saying, may_be_name
 from deskwork.facts.source import Source
-from deskwork.facts.words import is_han, is_plural, stem, stems, terms
+from deskwork.facts.words import is_han, is_plural, stems
 
-_QUOTED = 90
-_UNLIKE = 2.9
-"""As a natural logarithm. Figures of such different sizes are not mixed up."""
+_MOST_RIVALS = 20
 _ANY_THING = frozenset("个名位人家件笔单项条天日")
-_COMMON = stems(frozenset(SYNONYMS.values()))
-_ACCOUNTS = {words: frozenset(terms(words)) for words in ("sales income", "profit income earnings", "cost expense")}
-_POSSESSIVE = re.compile(r"\b(?:its|their|his|her)\b")
-_OF_CHANGE = frozenset(terms("同比 环比 比增 比下 比上 比减 year month quarter previous last change"))
-
-
-@dataclass(frozen=True, eq=False)
-class Saying:
-    """A number in a sentence of the draft or of the source, with what it is said of."""
-
-    claim: Claim
-    number: Number
-    ordinary: frozenset[str]
-    """The terms that are somewhere written in lower case, and so are not names."""
-    place: str = ""
-
-    @cached_property
-    def unit(self) -> str:
-        noun = self.claim.context.noun
-        return "" if not noun else noun[0][0] if is_han(noun[0]) else stem(noun[0])
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return _telling(self.claim.context.own.terms)
-
-    @cached_property
-    def subject(self) -> frozenset[str]:
-        """Its own words or, for a change that has none, those of the figure that it is a change in."""
-        context = self.claim.context
-        own = frozenset(term for term in _telling(context.own.terms - context.own.against) if _may_be_name(term))
-        is_bare = self.claim.role.is_change and context.subjects and not own - _OF_CHANGE
-        return (_telling(context.subjects[0].terms) if is_bare else own) - _OF_CHANGE - {self.unit}
-
-    @cached_property
-    def accounts(self) -> frozenset[str]:
-        """Which of sales, profit and cost it is a figure of."""
-        return frozenset(name for name, words in _ACCOUNTS.items() if words & self.subject)
-
-    @cached_property
-    def sentence(self) -> frozenset[str]:
-        context = self.claim.context
-        before = context.earlier[:1] if self.claim.sentence.follows_on else ()
-        return _telling(context.sentence.terms.union(*(words.terms for words in before)))
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        """Chinese has no capitals, so there any two characters that are not grammar may be a name."""
-        context = self.claim.context
-        for words in (context.own, *context.subjects):
-            found = _telling(words.terms - words.against) - self.ordinary - _COMMON
-            if names := frozenset(term for term in found if _may_be_name(term)):
-                return names
-        return frozenset()
-
-    @cached_property
-    def periods(self) -> tuple[Period, ...]:
-        context, role = self.claim.context, self.claim.role
-        inherited = () if role.is_baseline or context.own.say("previous", "last") else context.subjects
-        found = next((words.periods for words in (context.own, *inherited) if words.periods), ())
-        return found + context.rest.periods + (context.own.compared if found else ())
-
-    @property
-    def unit_of_fact(self) -> Unit:
-        """A cell such as "87.6 (68.6)" leaves its % to the header."""
-        is_headed = "%" in self.place and not self.words
-        return "amount" if self.number.kind == "plain" and not is_headed else "percent"
-
-    @cached_property
-    def fact(self) -> Fact:
-        number, role, text = self.number, self.claim.role, self.claim.sentence.text
-        start, end = max(number.start - _QUOTED, 0), number.end + _QUOTED
-        quoted = f"“{'…' if start else ''}{text[start:end].strip()}{'…' if end < len(text) else ''}”"
-        is_movement = role.is_change and bool(role.direction or number.signed)
-        value = number.value * (role.direction if is_movement and not number.signed else 1)
-        place = f"{self.place}: {quoted}" if self.place else quoted
-        fact = Fact(value, place, self.unit_of_fact, number.currency, gauge=number.gauge)
-        return fact._replace(is_movement=is_movement, is_quoted=True)
-
-    def likeness(self, other: "Saying") -> int:
-        return 2 * len(self.words & other.words) + len(self.sentence & other.sentence) + 2 * self.echoes(other)
-
-    def echoes(self, other: "Saying") -> int:
-        """How many of the other figures in their sentences are the same."""
-        return len(self._beside & other._beside)
-
-    @cached_property
-    def _beside(self) -> frozenset[float]:
-        others = (each for each in self.claim.context.numbers if each is not self.number and abs(each.value) > 10)
-        return frozenset(abs(each.value) for each in others)
-
-    @cached_property
-    def about(self) -> frozenset[str]:
-        """Its own words, and those that lead up to it."""
-        return self.words.union(*(_telling(words.terms) for words in self.claim.context.subjects))
-
-    def nearness(self, term: str) -> float:
-        """3 for its own words, 2 to 3 for those that lead up to it, and 1 for the rest of its sentence."""
-        led = (2.9 - place / 10 for place, words in enumerate(self.claim.context.subjects) if term in words.terms)
-        is_owned = term in self.about - self.ordinary and _POSSESSIVE.search(self.claim.context.wording)
-        return 3 if term in self.words or is_owned else next(led, int(term in self.sentence))
-
-    @property
-    def is_past(self) -> bool:
-        role = self.claim.role
-        return not role.is_change and (role.is_baseline or self.claim.context.own.say("previous"))
-
-    @property
-    def is_adjective(self) -> bool:
-        return self.claim.sentence.text.startswith("-", self.number.end)
-
-    def is_parallel(self, other: "Saying") -> bool:
-        """Figures of one kind, which a writer could mix up."""
-        is_mate = self.claim.sentence is other.claim.sentence
-        is_akin = bool(self.words & other.words) or self.unit == other.unit != ""
-        is_akin = is_mate or (is_akin and distance(self.number.value, other.number.value) < _UNLIKE)
-        is_listed = other.claim.context.turn or self.claim.context.is_aside
-        return is_akin and self.number.currency == other.number.currency and not is_listed
-
-    def timing(self, other: "Saying") -> int:
-        """1 for the same period, -1 for different ones, and 0 if either has none."""
-        context = self.claim.context
-        if not self.periods and (context.own.presents or context.own.say("current")) and not self.is_past:
-            return -1 if other.is_past else 0
-        if not (self.periods and other.periods):
-            return 0
-        return 1 if any(a.covers(b) or b.covers(a) for a in self.periods for b in other.periods) else -1
-
-
-def _telling(found: frozenset[str]) -> frozenset[str]:
-    return frozenset(term for term in found if len(term) > 1 or (term.isascii() and term.isalpha()))
-
-
-def _may_be_name(term: str) -> bool:
-    return not (term.isdigit() or DIRECTION.search(term) or (is_han(term) and STOP_WORDS.intersection(term)))
 
 
 class Prose:
@@ -215,6 +79,10 @@ class Passages:
             found += [each for each in self.sayings if each.number.gauge and each.fact.fits(number)]
         return sorted(filter(self._is_same_kind, found), key=lambda each: -self.ours.likeness(each))
 
+    @cached_property
+    def _fitting_set(self) -> frozenset[Saying]:
+        return frozenset(self.fitting)
+
     def _is_same_kind(self, theirs: Saying) -> bool:
         ours, partner = self.ours, self.ours.claim.partner
         if ours.number.kind == "points" and theirs.unit == "point":
@@ -267,7 +135,8 @@ class Passages:
         In "home sales were 9 and export sales 4" it is the 4, for a claim that export sales were 9.
         """
         if theirs not in self._displacers:
-            parallel = (each for each in self._comparable if each.is_parallel(theirs))
+            mates = self._comparable_by_sentence[id(theirs.claim.sentence)]
+            parallel = (each for each in [*mates, *self._comparable[:_MOST_RIVALS]] if each.is_parallel(theirs))
             found = [(lead, each) for each in parallel if (lead := self._lead(each, theirs))]
             self._displacers[theirs] = max(found, key=lambda each: (each[0], self._rank(each[1])))[1] if found else None
         return self._displacers[theirs]
@@ -277,7 +146,7 @@ class Passages:
         ours, role = self.ours, self.ours.claim.role
         is_mate = other.claim.sentence is theirs.claim.sentence
         is_recounted = ours.unit == other.unit != theirs.unit and bool(ours.unit and theirs.unit)
-        said = {term for term in ours.sentence - {ours.unit} if _may_be_name(term)}
+        said = {term for term in ours.sentence - {ours.unit} if may_be_name(term)}
         sides = {term: other.nearness(term) - theirs.nearness(term) for term in said}
         pro = {term for term in said & ours.about & other.about if sides[term] > 0} - ours.claim.context.own.against
         # A later figure of a sentence takes over its ordinary words.
@@ -286,7 +155,8 @@ class Passages:
         is_origin = role.is_destination and other.claim.role.is_destination and theirs.claim.role.is_baseline
         if is_mate and (timing > 1 or is_origin or (timing and theirs.is_past)):
             return len(pro) + 1
-        if timing < 0 or con or (ours.unit == theirs.unit != other.unit and ours.unit and not is_mate) or ours.echoes(theirs) > ours.echoes(other):
+        has_our_noun = ours.unit == theirs.unit != other.unit and ours.unit and not is_mate
+        if timing < 0 or con or has_our_noun or ours.echoes(theirs) > ours.echoes(other):
             return 0
         if timing > 1 or (timing and (is_mate or theirs.is_past)):
             return len(pro) + 1
@@ -308,8 +178,7 @@ class Passages:
     @cached_property
     def rival(self) -> Saying | None:
         """The saying that is most surely about the same thing, with another number."""
-        ours = self.ours
-        ranked = sorted(self._comparable, key=self._rank, reverse=True)
+        ours, ranked = self.ours, self._comparable
         if not ranked:
             return None
         if self.fitting and all(map(self._displacer, self.fitting)):
@@ -343,7 +212,15 @@ class Passages:
 
     @cached_property
     def _comparable(self) -> list[Saying]:
-        return list(filter(self._is_comparable, self.sayings))
+        """Those with another number that could be about the same thing, the likeliest first."""
+        return sorted(filter(self._is_comparable, self.sayings), key=self._rank, reverse=True)
+
+    @cached_property
+    def _comparable_by_sentence(self) -> dict[int, list[Saying]]:
+        found = defaultdict(list)
+        for each in self._comparable:
+            found[id(each.claim.sentence)].append(each)
+        return found
 
     def _is_comparable(self, theirs: Saying) -> bool:
         ours, mine, other = self.ours, self.ours.claim.role, theirs.claim.role
@@ -354,7 +231,7 @@ class Passages:
             and (ours.unit == theirs.unit or not (ours.unit and theirs.unit))
             and not (theirs.number.may_be_year or ours.claim.partner or theirs.claim.partner)
             and ours.is_adjective >= theirs.is_adjective
-            and theirs not in self.fitting
+            and theirs not in self._fitting_set
         )
 
     def _is_worded_alike(self, theirs: Saying) -> bool:
@@ -374,13 +251,13 @@ class Passages:
     def _is_ruled_out(self, theirs: Saying, rival: Saying) -> bool:
         """The number is in the source, but of another name, period or role than the claim's, which are the rival's."""
         ours, role = self.ours, self.ours.claim.role
-        if distance(theirs.number.value, rival.number.value) >= _UNLIKE and ours.unit == theirs.unit != "":
+        if distance(theirs.number.value, rival.number.value) >= UNLIKE and ours.unit == theirs.unit != "":
             return False
         missed = (ours.names & rival.names) - theirs.sentence
         if missed and self._shares_name(rival) and not (theirs.names - rival.names) & ours.sentence:
             is_in_clause = bool(missed & ours.claim.context.clause.terms) and not role.is_baseline
             return bool(theirs.names - rival.names) or (is_in_clause and theirs.claim.context.own.say("total"))
-        if {word for word in (ours.words & theirs.words) - rival.sentence if _may_be_name(word)}:
+        if {word for word in (ours.words & theirs.words) - rival.sentence if may_be_name(word)}:
             return False  # the claim has a word that is particular to the saying which it fits
         is_explicit = bool(role.direction) and (role.is_change or role.is_destination)
         is_other_role = is_explicit and role.is_change != theirs.claim.role.is_change

@@ -1,13 +1,15 @@
 """The rows of a table that a claim is about."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from deskwork.facts.axes import Names, Periods, Tie
 from deskwork.facts.context import Claim
+from deskwork.facts.fact import Fact
 from deskwork.facts.headers import Columns
 from deskwork.facts.lexicon import GENERIC, MOVEMENTS
+from deskwork.facts.measures import Measure
 from deskwork.facts.numbers import Number
 from deskwork.facts.periods import Period
 from deskwork.facts.tables import Table
@@ -50,6 +52,13 @@ class Scope:
             rows = filters[-1][0].at(filters[-1][1]) if filters else self.table.rows
             selections[chosen] = rows & self.group(*filters[:-1]).rows if len(filters) > 1 else rows
         return Group(filters, selections[chosen])
+
+    def value(self, group: Group, measure: Measure) -> Fact | None:
+        return self.table.total(group.rows, measure, group.name) if len(group.rows) == 1 or measure.adds_up else None
+
+    def values(self, groups: Iterable[Group], measures: Sequence[Measure]) -> list[Fact]:
+        distinct = {group.rows: group for group in groups}.values()
+        return [fact for group in distinct for measure in measures if (fact := self.value(group, measure))]
 
     def without(self, group: Group, axis: Names | Periods) -> Group:
         return self.group(*(each for each in group.filters if each[0] is not axis))

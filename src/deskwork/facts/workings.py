@@ -62,10 +62,10 @@ class Workings:
             return
         fields = [fact for table in self.tables if table.table.size == 1 for fact in table.levels()]
         yield known, fields[:FEW]
+        is_hinted = self.number.currency or self.claim.role.is_baseline or self.own.say("total", "add")
+        is_hinted = is_hinted or any(map(passages.ours.echoes, passages.alike))
         is_short = len(passages.sayings) <= _SHORT_SOURCE
-        if self.is_called_for or (
-            is_short and (self.number.currency or self.claim.role.is_baseline or self.own.say("total", "add"))
-        ):
+        if self.is_called_for or (is_short and (is_hinted)):
             takes_moves = self.own.say("previous", "last", "outset") or self.number.kind == "percent"
             alike, rest = (
                 [saying.fact for saying in sayings if takes_moves or not saying.fact.is_movement]
