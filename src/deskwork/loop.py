@@ -6,7 +6,7 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -40,6 +40,8 @@ def run_sync(work: Coroutine[Any, Any, T]) -> T:
 
     future = asyncio.run_coroutine_threadsafe(watched(), _background())
     try:
+        while not future.done():  # a signal may land on any thread, and its handler runs only once this one wakes
+            wait([future], 0.2)
         return future.result()
     except KeyboardInterrupt:
         future.cancel()

@@ -13,6 +13,8 @@ from endpoint import Raw, completion, tool_call
 from forks import command
 from projects import DESKWORK, deskwork, write
 
+from deskwork import tool
+
 FLOW = """
     input_schema: {type: object, properties: {region: {type: string}, sales: {type: number}}, required: [sales]}
     steps:
@@ -213,3 +215,18 @@ print(Team.load(".").run(flow).status, *seen)
     endpoint.script(completion("Fine.", usage=None))
     done = subprocess.run([sys.executable, "-c", program], cwd=project, capture_output=True, text=True, check=False)
     assert done.stdout == f"succeeded ('127.0.0.1', {endpoint.server_port})\n", done.stderr
+
+
+def test_ctrl_c_is_heard_whichever_thread_it_lands_on(make_team, release, request):
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
+
+    @tool(effect="read", timeout=60)
+    def interrupt_own_thread() -> None:
+        signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+        release.wait()
+
+    team = make_team({"a": {"tool": "interrupt_own_thread"}}, tools=[interrupt_own_thread])
+    with pytest.raises(KeyboardInterrupt):
+        team.run("main", run_id="r")
+    assert team.get("r").status == "queued"

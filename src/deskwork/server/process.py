@@ -38,7 +38,7 @@ class Work:
 def work(team: Team, wanted: Work) -> None:
     _prepare(team)
     stop = Stop(wanted.grace)
-    stop.run(_behind_the_scenes(team, wanted, stop, with_triggers=False))
+    run_sync(_behind_the_scenes(team, wanted, stop, with_triggers=False))
 
 
 def serve(team: Team, host: str, port: int, wanted: Work | None, ready: Callable[[str, str | None], None]) -> None:
@@ -63,7 +63,7 @@ def serve(team: Team, host: str, port: int, wanted: Work | None, ready: Callable
     answering.start()
     ready(url, run_sync(once_database_is_up(store, lambda: store.write(first_token))))
     try:
-        stop.run(_behind_the_scenes(team, wanted, stop, with_triggers=True))
+        run_sync(_behind_the_scenes(team, wanted, stop, with_triggers=True))
     finally:
         server.should_exit = True
         answering.join()

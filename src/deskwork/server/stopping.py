@@ -4,11 +4,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Coroutine
-from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
 
-from deskwork.loop import run_sync
 from deskwork.server.logs import log
 
 LAST_RESORT = 20.0
@@ -26,14 +22,6 @@ class Stop:
 
     def wait_out_grace(self) -> None:
         self._hurried.wait(self._grace)
-
-    def run(self, work: Coroutine[Any, Any, None]) -> None:
-        """A signal may land on any thread, and its handler runs only once the main thread wakes."""
-        with ThreadPoolExecutor(1) as thread:
-            future = thread.submit(run_sync, work)
-            while not future.done():
-                wait([future], 0.2)
-        future.result()
 
     def _end_regardless(self) -> None:
         self.asked.wait()
