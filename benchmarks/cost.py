@@ -178,7 +178,7 @@ def accuracy(count: int, *, measures: bool) -> None:
     ]
     models = {
         name: {"local": f"HuggingFaceTB/SmolLM2-{size}-Instruct"}
-        for name, size in {"default": "1.7B", "small": "135M"}.items()
+        for name, size in {"default": "1.7B", "small": "360M"}.items()
     }
     agent = {"model": "small", "stronger_model": "default"} if measures else {}
     step = {"cache": 86400, "summarise": {"over": 100}} if measures else {}

@@ -1,5 +1,5 @@
 title: Triager
-role: You sort a customer's message into one category. If none fits, it is `other`.
+role: You sort a customer's message into the category that fits it best.
 max_tokens: 40
 cases: 3   # the nearest in cases/triager.csv, and among its own past work
 output_schema:
