@@ -28,6 +28,8 @@ from deskwork.facts.workings import Workings
 # A fit that a wrong number would find this often is no evidence. The less the words say, the less is tolerated.
 _CHANCE_OF_NAMED, _CHANCE_OF_UNNAMED, _CHANCE_OF_PROSE = 0.25, 0.12, 0.05
 _CERTAIN = float("inf")
+_LONG_RUN = re.compile(r"\b(?:over the|since|stead|gradual)|以来|逐")
+"""A rise over many periods may end in a dip."""
 
 
 class Amount:
@@ -181,7 +183,7 @@ class Amount:
         ):
             cells = table.cells()
             found = self._fits(cells, _CERTAIN if is_named and len(cells) <= 60 else _CHANCE_OF_NAMED)
-            if not found and (is_named or len(table.table.measures) == 1) and not scope.is_strict:
+            if not found and is_named and not scope.is_strict:
                 found = [fact for fact in cells if fact.is_within_bound(number)]
         # A level is not the change or the average that the words ask for, where that can be worked out.
         is_one_cell = len(table.columns.dated) == 1 and all(len(group.rows) == 1 for group in scope.tied)
@@ -254,7 +256,7 @@ class Amount:
         if origin and origin.kind == number.kind and origin.scale == number.scale:
             start = Fact(origin.value, "the starting point in the text")
             pairs = [Pair(level._replace(value=number.value), start, is_ordered=True)]
-        elif len(self.claim.context.numbers) == 1:
+        elif len(self.claim.context.numbers) == 1 and not _LONG_RUN.search(self.claim.context.wording):
             pairs = [pair for table in self.tables for pair in table.pairs if pair.is_ordered and pair.new == level]
         else:
             return None

@@ -44,6 +44,8 @@ def compound_growth(pair: Pair, years: int) -> Iterator[Fact]:
 def changes(pairs: Iterable[Pair], number: Number) -> Iterator[Fact]:
     """The differences and growth rates of the same kind as `number`."""
     for pair in pairs:
+        if number.kind != "plain" and pair.new.is_movement != pair.old.is_movement:
+            continue  # a change does not grow from a level
         if number.kind == "plain" or (pair.new.readings(number) and pair.old.readings(number)):
             yield difference(pair)
         if number.kind == "percent":

@@ -57,7 +57,11 @@ def leader(table: Candidates, fact: Fact) -> tuple[str, Fact, str] | None:
     said = min(_SUPERLATIVE.finditer(text, 0, end), key=lambda found: bool(found["led"]), default=None)
     is_first = all(other.start >= number.start for other in claim.context.numbers)
     reach = len(text) if claim.is_remark else end
-    if not (said and is_first) or _QUALIFIED.search(text, 0, reach) or DIRECTION.search(text, 0, reach):
+    beside = next(
+        (each for each in _SUPERLATIVE.finditer(text, 0, end) if each["peak"] and each.end() + 1 == end), None
+    )
+    said = beside or (said if is_first and not DIRECTION.search(text, 0, reach) else None)
+    if not said or _QUALIFIED.search(text, 0, reach):
         return None
     sign = -1 if said["low"] or said["han_low"] or said["trough"] else 1
     tops = [

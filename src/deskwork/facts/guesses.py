@@ -68,6 +68,7 @@ def _of_neighbours(table: Candidates) -> Iterator[list[Fact]]:
             yield list(arithmetic.quotients(pairs, as_percent=table.is_percent))
         elif table.own.say("total"):
             yield [arithmetic.total(pair[:2]) for pair in pairs]
+            yield [arithmetic.product(*pair[:2]) for pair in pairs if pair.new.currency != pair.old.currency]
     said = table.sentence if not table.columns.named else table.own
     if said.say(*(("rate", "率") if table.is_percent else ("average", "per", "each", "ratio", "times", "倍"))):
         pairs = _across(table, [*table.subjects[:4], *table.wholes])
