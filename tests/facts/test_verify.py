@@ -139,6 +139,8 @@ def test_numbering_ids_and_headings_are_not_claims(text):
         "region\tsales\nEast\t12040.5\nWest\t9500",
         "Our sales:\n\n| Region | Sales |\n|---|--:|\n| East | 12,040.50 |\n| West | 9,500 |\n\nThat is all.",
         "East: 12,040.50\nWest: 9,500",
+        f"The tool said:\n```json\n{json.dumps(REGIONS, indent=2)}\n```",
+        "\n".join(map(json.dumps, REGIONS)),
     ],
     ids=str,
 )
@@ -296,3 +298,37 @@ def test_writing_the_expected_value_mends_a_draft(cents):
     ((_, expected),) = flagged(f"East sold £{cents[1] / 100:,.2f}.", rows)
 
     assert verify(f"East sold {expected}.", rows).ok
+
+
+@pytest.mark.parametrize(
+    ("text", "problem", "suggestion"),
+    [
+        ("East waited 19 hours.", "It is in minutes.", "Write 19 minutes."),
+        ("East's sales doubled.", "It is a change of 20%.", "Write that it rose by 20%."),
+        ("West's sales rose.", "It is a fall, not a rise.", "Write fell instead of rose."),
+        ("West had the highest sales.", "It is not the highest.", "Write that East is highest."),
+        ("West made a profit of 30.", "It is a loss.", "Write that it is a loss of 30."),
+        ("East opened on Monday, 7 March.", "It is a Friday.", "Write that it is Friday."),
+    ],
+)
+def test_a_finding_on_a_word_says_which_word_to_write(text, problem, suggestion):
+    names = ("region", "opened", "sales", "previous_sales", "profit", "wait_minutes")
+    rows = [("East", "2025-03-07", 120, 100, 15, 19), ("West", "2025-04-01", 90, 95, -30, 25)]
+
+    (finding,) = findings(text, [dict(zip(names, row, strict=True)) for row in rows])
+
+    assert (finding["problem"], finding["suggestion"]) == (problem, suggestion)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Online sales fell.",
+        "Sales fell short.",
+        "If sales fell, we would act.",
+        "We doubled our efforts.",
+        "East rose.",
+    ],
+)
+def test_words_that_the_source_does_not_refute_are_not_figures(text):
+    assert verify(text, [{"region": "East", "sales": 120, "previous_sales": 100}]).figures == []

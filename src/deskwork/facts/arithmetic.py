@@ -46,7 +46,9 @@ def changes(pairs: Iterable[Pair], number: Number) -> Iterator[Fact]:
     for pair in pairs:
         if number.kind != "plain" and pair.new.is_movement != pair.old.is_movement:
             continue  # a change does not grow from a level
-        if number.kind == "plain" or (pair.new.readings(number) and pair.old.readings(number)):
+        if number.kind == "plain" or (
+            pair.new.readings(number) and pair.old.readings(number) and not number.is_multiple
+        ):
             yield difference(pair)
         if number.kind == "percent":
             yield from growth(pair)

@@ -35,7 +35,8 @@ _AGAINST = re.compile(
     r"|outperform\w*) [^,;，；]*[,;，；]|与[^,;，；]*相比|\b(?:in|ex)cluding \w+|不?含税"
 )
 _LISTED = re.compile(r"[a-z ]{0,12}(?:,? and |, ?)(?:[a-z]+ )?|.?[、和及与]")
-_ADJECTIVE = re.compile(r"-[a-z]+ [a-z-]+(?= [a-z]+ed )")
+# In "a 12-seat order helped East" and "5% over budget at 120", the figure's words end with these.
+_PHRASE = re.compile(r"-[a-z]+ [a-z-]+(?= [a-z]+ed )| (?:over|under|above|below|of) (?:budget|target|plan)(?= at )")
 _STATED = re.compile(r"[A-Za-z] (?:of|was|were|is|are) (?:about |approximately )?$")
 _MOVING = re.compile(rf"(?i)(?<![a-z])(?:{RISE}|{FALL}|{MOVED})(?![a-z])")
 _MOVE_IN = re.compile(rf" (?:net )?(?:{RISE}|{FALL}) in [A-Za-z]")
@@ -222,7 +223,7 @@ class _Reader:
 
     def _tail(self, end: int, limit: int) -> int:
         """Where a figure's clause ends, and the words of the next figure begin."""
-        if phrase := _ADJECTIVE.match(self.text, end, limit):  # in "a 12-seat order helped East", East is not its owner
+        if phrase := _PHRASE.match(self.text, end, limit):
             return phrase.end()
         if boundary := _BOUNDARY.search(self.breaks, end, limit):
             return boundary.start()

@@ -73,12 +73,8 @@ def _periods_across(scope: Scope, measures: Sequence[Measure]) -> Iterator[_Acro
     for old in table.measures:
         if old.is_past and not old.period:
             # "Up on last week" names backlog_last_week, and leaves `backlog` unsaid.
-            kin = (
-                each
-                for each in table.measures
-                if each.terms < old.terms or (each.terms & old.terms and each.says("current"))
-            )
-            now = present or [each for each in kin if old in measures]
+            kin = (each for each in table.measures if old in measures and not each.is_plan)
+            now = [each for each in present or kin if old.precedes(each)]
             rivals = [each for each in table.measures if not (each.is_past or each.is_change)] + now
             yield from ((new, old, True) for new in now if _is_counterpart(new, old, rivals))
 

@@ -70,7 +70,7 @@ def leader(table: Candidates, fact: Fact) -> tuple[str, Fact, str] | None:
         for measure in table.columns.dated
         if table.value(group, measure) == fact and _is_ranked_by(said, table, measure)
         for field in _fields(table, group, measure, over_time=bool(said["peak"]))
-        if len({peer.fact.value > 0 for peer in field if peer.fact.value}) == 1
+        if len(field) > 1 and len({peer.fact.value > 0 for peer in field if peer.fact.value}) == 1
     ]
     if not tops or any(abs(top.fact.value) == abs(fact.value) for top in tops):
         return None

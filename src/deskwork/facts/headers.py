@@ -145,7 +145,7 @@ class Columns:
         ):
             found = [measure for measure in found if not measure.is_plan]
         if not self._may_be_past:
-            return [measure for measure in found if not measure.is_past] or found
+            return [measure for measure in found if not any(map(measure.precedes, found))]
         return found
 
     @property

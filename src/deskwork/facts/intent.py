@@ -15,9 +15,13 @@ _FAR, _NEAR, _VERY_NEAR, _SLIP = 5, 1.2, 0.4, 0.05
 def intended(tables: Sequence[Candidates], passages: Passages) -> Fact | None:
     claim, number = passages.ours.claim, passages.ours.number
     for table in tables:
-        if not table.meant or not (table.scope.strength or table.table.size == 1):
+        if not table.meant or not (table.scope.strength or (table.table.size == 1 and not number.is_multiple)):
             continue
+        if any(each.counts_rows for each in table.columns.named) and any(each.hedge for each in claim.context.numbers):
+            continue  # the rows that meet a condition are not all the rows
         if claim.is_worked_out and not table.columns.named and not table.role.is_change:
+            continue
+        if table.table.size == 1 and (passages.is_pinned or (number.gauge and not table.columns.named)):
             continue
         best = min(table.meant, key=lambda fact: distance(fact.nearest(number), number.value))
         gap = distance(best.nearest(number), number.value)

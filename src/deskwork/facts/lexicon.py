@@ -75,7 +75,7 @@ HEDGES = {
 }
 
 # What may be written against a number. Any other letters make it part of a name, as in 4G or 3D.
-UNITS = _words("x kg g mg km cm ft mi lb lbs oz ml l t h hr hrs min mins s ms kb mb gb tb kw kwh mph pcs p")
+UNITS = _words("x kg g mg km cm ft mi lb lbs oz ml l t h hr hrs min mins s ms kb mb gb tb kw kwh mph pcs")
 HAN_UNITS = _words(
     "个 件 名 位 人 家 次 笔 单 台 辆 条 项 张 份 只 头 种 款 箱 套 批 起 场 所 座 户 例 艘 架 篇 部 间 枚 "
     "届 层 轮 盘 局 "
@@ -168,11 +168,12 @@ MOVEMENTS = _words("change yoy mom increase decrease decline reduction improveme
 RISE = (
     r"rose|ris(?:e|es|en|ing)|(?<!ma[kd]e )(?<!makes )(?<!making )(?<!add )(?<!adds )up(?! to)"
     r"|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*"
-    r"|surg\w+|soar\w*|higher|攀升|飙升|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨|升(?=[至到])"
+    r"|surg\w+|soar\w*|higher|lengthened|延长|扩大|攀升|飙升|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨|升(?=[至到])"
 )
 # These tell of a change, but not of which way: costs improve by falling.
 MOVED = r"improved|changed|moved|expanded|contracted|widened|narrowed|worsened|eased"
 FALL = (
     r"fell|fall(?:s|en|ing)?|down|decreas\w+|declin\w+|drop(?:s|ped)?|shr[aiu]nk|slip\w*|dip(?:s|ped)?|reduc\w+|lower"
-    r"|slid|plung\w+|tumbl\w+|slump\w*|缩减|萎缩|下降|减少|下跌|下滑|降低|回落|降幅|跌幅|负增长|降|跌"
+    r"|slid|plung\w+|tumbl\w+|slump\w*|shortened"
+    r"|缩短|收窄|缩减|萎缩|下降|减少|下跌|下滑|降低|回落|降幅|跌幅|负增长|降|跌"
 )

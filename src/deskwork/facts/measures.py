@@ -88,6 +88,11 @@ class Measure:
         is_fraction = all(0 <= value <= 1 for value in sample) and any(value % 1 for value in sample)
         return self.unit == "rate" or is_fraction or any(cell.kind != "plain" for cell in self.written.values())
 
+    def precedes(self, other: "Measure") -> bool:
+        """It may be an earlier value of the other, as last_price is of price, though not of weight."""
+        is_akin = self.is_vague or other.is_vague or not self.terms.isdisjoint(other.terms)
+        return self.is_past and is_akin and not (other.is_past or other.is_change)
+
     def says(self, *words: str) -> bool:
         return any(stem(word) in self.terms for word in words)
 

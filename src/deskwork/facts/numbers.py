@@ -137,7 +137,7 @@ _NUMBER = re.compile(
         |(?P<letter>(?:[kKmMB]|MM)(?![A-Za-z])))?(?P<later_more>[余多])?
       (?:[- \u202f]?(?:(?P<points>(?i:percentage[- ]points?|pp|ppts?|p\.p\.)(?![a-z])|个?百分点)
         |(?P<basis>(?i:basis[- ]points?|bps)\b|个?基点)|(?P<percent>%|(?i:per[ ]?cent|pct)\b)
-        |(?P<cents>(?:cents?|pence)\b|美分|便士)|(?P<tenths>成(?![员本为功]))|(?P<after>(?:{either(CURRENCIES)})
+        |(?P<cents>(?:cents?|pence|(?<=\d)(?<!\d{{3}})p)\b|美分|便士)|(?P<tenths>成(?![员本为功]))|(?P<after>(?:{either(CURRENCIES)})
           (?![A-Za-z]|[ ]?\d(?<![^\x00-\x7f£€¥]\d)))))?)(?(late_sign)\)?)""",
     re.VERBOSE,
 )
