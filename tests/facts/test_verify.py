@@ -5,6 +5,7 @@ import subprocess
 import sys
 from datetime import date
 from decimal import Decimal
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given, settings
@@ -332,3 +333,25 @@ def test_a_finding_on_a_word_says_which_word_to_write(text, problem, suggestion)
 )
 def test_words_that_the_source_does_not_refute_are_not_figures(text):
     assert verify(text, [{"region": "East", "sales": 120, "previous_sales": 100}]).figures == []
+
+
+@pytest.mark.parametrize("in_text", ["NFC", "NFD"])
+@pytest.mark.parametrize("in_source", ["NFC", "NFD"])
+@pytest.mark.parametrize("space", [" ", "\xa0"])
+def test_accents_and_spaces_may_be_encoded_in_any_way(in_text, in_source, space):
+    shops = {"Nord": 310.25, "Süd": 15000.75, "Café Müller": 1234.5}
+    source = [{"shop": normalize(in_source, shop), "day": "2024-01-31", "amount": paid} for shop, paid in shops.items()]
+    text = "Nord spent 310.25 and Süd spent 15,000.75. Café Müller spent 1,243.50 on 31 January 2024."
+    assert flagged(normalize(in_text, text).replace(" ", space), source) == [("1,243.50", "1,234.50")]
+
+
+def test_results_of_one_shape_with_no_names_are_each_a_source():
+    results = [{"rows": [{"sum(x)": 68200.99}]}, {"rows": [{"sum(x)": 92136.16}]}]
+    assert flagged("It comes to 92,136.16.", results) == flagged("The total is 68,200.99.", results) == []
+    assert [text for text, _ in flagged("It comes to 92,316.16.", results)] == ["92,316.16"]
+
+
+def test_a_leader_may_be_named_after_what_it_led_in():
+    units = [{"region": "East", "units": 670}, {"region": "North", "units": 667}, {"region": "South", "units": 423}]
+    assert flagged("The region that sold the most units is the South, with 423 units.", units) == [("423", "670")]
+    assert flagged("The region that sold the most units is the East, with 670 units.", units) == []

@@ -19,7 +19,8 @@ from deskwork.facts.tables import Table
 from deskwork.facts.words import terms
 
 _SUPERLATIVE = re.compile(
-    r"(?i)(?:^ *the|\b(?:ha[sd]|w(?:as|ere)|is|are|recorded|posted|saw|with)(?: the)?) "
+    r"(?i)(?:^ *the|\b(?:ha[sd]|w(?:as|ere)|is|are|recorded|posted|saw|with)(?: the)?"
+    r"|\b(?:sold|spent|made|[a-z]+ed) the) "
     r"(?:(?P<low>lowest|smallest|fewest|shortest)|highest|largest|biggest|longest|most(?= [a-z]+s\b))\b"
     r"|\b(?P<peak>peak(?:ed|ing) at|(?:a|the|its) (?:peak|high|(?P<trough>low)) of)\b|\b(?P<led>led with|the leader)\b"
     r"|(?P<han>最(?:(?P<han_low>[低少短])|[高多长]))(?![达可能不])"

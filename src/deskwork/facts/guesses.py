@@ -24,6 +24,8 @@ def guesses(table: Candidates) -> Iterator[list[Fact]]:
                 keys = axis.usual() if isinstance(axis, Periods) else axis.nameable
                 if 1 < len(keys) <= _MOST_PARTS and (parts := scope.narrowed(base, axis, list(keys))):
                     yield from _of_parts(table, parts, base)
+    if not scope.axes and 1 < table.table.size <= FEW and not (table.number.is_small or table.role.is_change):
+        yield Candidates(scope, scope.group().singly()).levels()  # rows with no name, such as the results of queries
     yield from _of_neighbours(table)
     yield from _runs(table)
     if table.is_percent and len(table.table.measures) <= FEW and not (table.columns.named or table.role.is_change):

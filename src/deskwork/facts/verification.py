@@ -1,9 +1,11 @@
 """The two ways in: figures for a reader, findings for a writer."""
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
+from unicodedata import is_normalized, normalize
 
 from deskwork.errors import InputError
 from deskwork.facts.amounts import Amount
@@ -49,10 +51,18 @@ def findings(text: str, source: Any, allow: Sequence[str | float] = ()) -> list[
 def _verdicts(text: str, value: Any, allow: Sequence[str | float]) -> list[tuple[int, int, Verdict]]:
     if not isinstance(text, str):
         raise InputError(f"the text to verify is not a string but {type(text).__name__}", "pass the text itself")
-    text = narrow(text)
-    source = Source(value, text)
+    plain = narrow(text)
+    source = Source(value, plain)
     allowed = [allow] if isinstance(allow, str | int | float) else allow
-    return sorted([*_figures(text, source, allowed), *citations(text, source)], key=lambda found: found[:2])
+    found = sorted([*_figures(plain, source, allowed), *citations(plain, source)], key=lambda found: found[:2])
+    return [(_place_in(text, start), _place_in(text, end), verdict) for start, end, verdict in found]
+
+
+def _place_in(text: str, place: int) -> int:
+    """The check joins each letter to its accent, which makes the text shorter."""
+    if is_normalized("NFC", text):
+        return place
+    return bisect_right(range(len(text) + 1), place, key=lambda end: len(normalize("NFC", text[:end]))) - 1
 
 
 def _figures(text: str, source: Source, allow: Sequence[str | float]) -> Iterator[tuple[int, int, Verdict]]:

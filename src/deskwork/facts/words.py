@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 from deskwork.facts.lexicon import CARDINALS, HAN, ORDINALS, STOP_WORDS, SYNONYMS, either
 
@@ -35,7 +36,8 @@ def neighbours(text: str, start: int, end: int) -> Neighbours:
 def narrow(text: str) -> str:
     if text.isascii():
         return text
-    return re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", text).translate(_NARROW)
+    text = re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", normalize("NFC", text)).translate(_NARROW)
+    return re.sub(r"(?<!\d)\u202f|\u202f(?!\d{3}(?!\d))", " ", text)  # only among digits does it mean more
 
 
 def is_han(text: str) -> bool:
@@ -65,7 +67,7 @@ def stems(words: frozenset[str]) -> frozenset[str]:
 def terms(text: str, *, characters: bool = False) -> list[str]:
     """Stems of words, and pairs of Chinese characters. A sentence asks for single `characters` too."""
     found: list[str] = []
-    for token in _TOKEN.findall(_ARTICLE.sub("", text)):
+    for token in _TOKEN.findall(_ARTICLE.sub("", normalize("NFC", text))):
         if is_han(token):
             for piece in filter(None, _HAN_SYNONYMS.split(_SHORT_PROFIT.sub("利润", token))):
                 found += _han_terms(piece, characters)
