@@ -1,5 +1,6 @@
 """The real llama.cpp server, with the smallest model of the default's family."""
 
+import filecmp
 import json
 import os
 import signal
@@ -125,7 +126,7 @@ def test_an_interrupted_conversion_leaves_no_model_and_the_next_start_finishes_i
         parent.kill()
     assert sum("Converting" in parent.communicate()[1] for parent in parents) == 1
     (model,) = (tmp_path / "models").glob("*.gguf")
-    assert model.read_bytes() == cached_gguf(SMALL).read_bytes()
+    assert filecmp.cmp(model, cached_gguf(SMALL), shallow=False)
 
 
 def test_a_gguf_file_is_found_from_the_project_folder(server, tmp_path):

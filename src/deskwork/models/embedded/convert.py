@@ -78,8 +78,9 @@ class Checkpoint:
 
     def _describe_network(self, writer: gguf.GGUFWriter) -> None:
         config = self._config
-        describe_layers(writer, self._repository, config)
+        writer.add_name(self._repository)
         writer.add_file_type(gguf.LlamaFileType.MOSTLY_Q4_0)
+        describe_layers(writer, config)
         writer.add_head_count_kv(config["num_key_value_heads"])
         writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
         writer.add_rope_freq_base(config.get("rope_parameters", config)["rope_theta"])

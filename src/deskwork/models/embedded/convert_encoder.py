@@ -41,7 +41,8 @@ class Encoder:
 
     def _describe_network(self, writer: gguf.GGUFWriter) -> None:
         config = self._config
-        describe_layers(writer, self._repository, config)
+        writer.add_name(self._repository)
+        describe_layers(writer, config)
         writer.add_layer_norm_eps(config["layer_norm_eps"])
         writer.add_causal_attention(False)
         writer.add_pooling_type(gguf.PoolingType.MEAN)

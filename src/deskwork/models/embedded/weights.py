@@ -30,8 +30,7 @@ def floats(tensor: NDArray[Any]) -> NDArray[np.float32]:
     return tensor.astype(np.float32)
 
 
-def describe_layers(writer: gguf.GGUFWriter, name: str, config: dict[str, Any]) -> None:
-    writer.add_name(name)
+def describe_layers(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_feed_forward_length(config["intermediate_size"])
