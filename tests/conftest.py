@@ -1,4 +1,5 @@
 import os
+import signal
 import threading
 
 import pytest
@@ -7,6 +8,11 @@ from scripted import ScriptedModel
 from services import postgres_server
 
 from deskwork import Agent, Flow, Team
+
+
+def pytest_configure():
+    # A background job starts with Ctrl-C ignored, and so would each process that a test interrupts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -217,10 +217,7 @@ print(Team.load(".").run(flow).status, *seen)
     assert done.stdout == f"succeeded ('127.0.0.1', {endpoint.server_port})\n", done.stderr
 
 
-def test_ctrl_c_is_heard_whichever_thread_it_lands_on(make_team, release, request):
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
-
+def test_ctrl_c_is_heard_whichever_thread_it_lands_on(make_team, release):
     @tool(effect="read", timeout=60)
     def interrupt_own_thread() -> None:
         signal.pthread_kill(threading.get_ident(), signal.SIGINT)
