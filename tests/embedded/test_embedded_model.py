@@ -114,7 +114,9 @@ def test_a_cached_model_needs_no_network_and_ends_quietly_with_its_parent(server
 
 
 def test_an_interrupted_conversion_leaves_no_model_and_the_next_start_finishes_it(server, tmp_path):
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as in a background job
     parent = start_parent(DESKWORK_CACHE_DIR=str(tmp_path))
+    signal.signal(signal.SIGINT, usual)
     assert any("Converting" in line for line in parent.stderr)
     parent.kill()
     assert parent.communicate()[0] == ""

@@ -4,6 +4,7 @@ import _thread
 import json
 import os
 import re
+import signal
 import sys
 import tempfile
 import threading
@@ -22,6 +23,7 @@ EMBEDDED_AT_ONCE = 8
 def main(model: str, embeds: bool) -> None:
     to_parent = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # not SIGINT, which a background job ignores
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         server = _listen(Path(model) if model.lower().endswith(".gguf") else cached_gguf(model, embeds=embeds), embeds)
@@ -38,7 +40,7 @@ def main(model: str, embeds: bool) -> None:
 def _end_with_parent() -> None:
     # The system closes the parent's end of this pipe however the parent dies.
     os.read(0, 1)
-    _thread.interrupt_main()  # lets a conversion remove its partial file
+    _thread.interrupt_main(signal.SIGTERM)  # lets a conversion remove its partial file
     time.sleep(3)
     os._exit(0)
 
