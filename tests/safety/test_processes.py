@@ -96,16 +96,27 @@ def finish(project):
 def test_a_disk_that_fills_at_any_point_gives_a_clear_error_and_the_run_resumes(project, tmp_path_factory):
     files = {str(path.relative_to(project)): path.read_text() for path in project.rglob("*.*")}
     files["deskwork.yaml"] = "{models: {}, limits: {concurrency: 2}}"  # calls side by side share their commits
-    made_when_full = set()
-    for kilobytes in (4, *range(40, 1000, 20)):
+    made_when_full = {}
+
+    def fills_at(kilobytes):
         folder = write(tmp_path_factory.mktemp("full"), files)
         ended = Command("-C", folder, "run", "many", "--run-id", "r", first=partial(fill_at, kilobytes * 1024)).end()
         if ended.status == 0:
-            break
+            return False
         assert (ended.status, "check that the disk has room" in ended.stderr) == (1, True), ended.stderr
-        made_when_full.add(len(lines(folder / "ledger")))
+        made_when_full[kilobytes] = len(lines(folder / "ledger"))
         finish(folder)
-    assert {0, 4} < made_when_full
+        return True
+
+    for kilobytes in (4, *range(40, 1000, 20)):
+        if not fills_at(kilobytes):
+            break
+    # The writes take only a few pages, which long strides can step over.
+    before_writes = max(kilobytes for kilobytes, made in made_when_full.items() if made == 0)
+    for kilobytes in range(before_writes + 2, before_writes + 40, 2):
+        if fills_at(kilobytes) and 0 < made_when_full[kilobytes] < 4:
+            break
+    assert {0, 4} < set(made_when_full.values())
 
 
 @pytest.mark.parametrize("used_before", [False, True])
