@@ -35,6 +35,11 @@ def column(saved, cells, header="x", separator="\t", **options):
     return [row[header] for row in saved("\n".join(lines), **options).rows()]
 
 
+def boxed(lines):
+    return "".join(f"| {line.replace(',', ' | ')} |\n" for line in lines.splitlines())
+
+
+RULE = "+----+-----+------+--------+\n"
 SAVED_OTHERWISE = {
     "clean": CLEAN,
     "tabs": CLEAN.replace(",", "\t"),
@@ -53,6 +58,12 @@ SAVED_OTHERWISE = {
     "total": CLEAN + "Total,,,1214.75\n",
     "subtotal": CLEAN.replace("008", ",,Café Müller Total,1234.5\n008"),
     "total and footnote": CLEAN + "合计,,,1214.75\n制表人：张三\n",
+    "code fence": f"```csv\n{CLEAN}```\n",
+    "closing line": CLEAN + "End of report\n",
+    "markdown": f"{boxed(HEADER)}|---|---|:--|--:|\n{boxed(BODY)}",
+    "mysql": f"{RULE}{boxed(HEADER)}{RULE}{boxed(BODY)}{RULE}3 rows in set (0.00 sec)\n",
+    "psql": f"{HEADER}\n----+-----+----+----\n{BODY}(3 rows)\n".replace(",", " | "),
+    "sqlcmd": f"{HEADER}\n--,---,----,------\n{BODY}\n(3 rows affected)\n",
     "header again": CLEAN.replace("009", HEADER + "\n009"),
 }
 

@@ -25,6 +25,8 @@ Row = tuple[int, list[Cell]]
 
 MAX_CELL_CHARACTERS = 10_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
+_DRAWN = re.compile(r"[+:|,;\s]*(?:--|==)[-=+:|,;\s]*|\x1a\s*")
+"""A line that Markdown or a database's shell draws between rows, or the end-of-file mark of old Windows tools."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Delimited:
             line = 1
             try:
                 for cells in reader:
-                    if cells != ["\x1a"]:  # the end-of-file mark of old Windows tools
+                    if not _DRAWN.fullmatch(",".join(cells)):
                         yield line, list(map(str.strip, cells))
                     line = reader.line_num + 1
             except csv.Error as error:
@@ -59,7 +61,7 @@ def delimited(path: Path) -> Delimited:
         lines = [line[:100_000] for line in islice(filter(str.strip, text), 200)]
     if lines and (declared := re.match(r'"?sep=(.)', lines[0])):
         return Delimited(path, encoding, declared[1])
-    lines = [line for line in lines if not line.startswith("# ")]
+    lines = [line for line in lines if not (line.startswith("# ") or _DRAWN.fullmatch(line))]
 
     def evenness(separator: str) -> tuple[int, int]:
         widths = [len(cells) for cells in csv.reader(lines, delimiter=separator, skipinitialspace=True)]

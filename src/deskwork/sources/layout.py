@@ -21,6 +21,7 @@ TOTAL_LABEL = (
     r"|(?P<group>.{1,40})(?: (?:sub)?total|小计|合计|汇总))[:：]?"
 )
 _TOTAL = re.compile(TOTAL_LABEL, re.I)
+_REMARK = re.compile(r"^\W|[:：]|^end of |^\d+ rows?\b", re.I)
 
 
 @dataclass
@@ -98,7 +99,7 @@ class Grid:
         if any(kind in _TYPED for kind in kinds) or not any(kind in _TYPED for kind in self.kinds):
             return False
         out_of_place = any(kind == "text" and usual in _TYPED for kind, usual in zip(kinds, self.kinds, strict=False))
-        remark = line > above[0] + 1 or out_of_place or re.search("^#|[:：]", text_of(cells[0]))
+        remark = line > above[0] + 1 or out_of_place or _REMARK.search(text_of(cells[0]))
         return bool(remark) and kinds.count("text") * 2 <= len(cells)
 
 
@@ -174,8 +175,8 @@ def _lay_out(path: Path, source: Iterable[Row], notes: list[str]) -> Grid:
         at += 1
         notes.append(f"Left out line {top[at][0]}, which holds units: {_shown(top[at][1])}.")
     unnamed = frozenset(index for index, title in enumerate(titles) if not title)
-    first = kinds[at + 1] if at + 1 < len(top) else []
-    return Grid(path, _distinct(path, titles), source, top[at][0] + 1, unnamed, notes, header, first)
+    first_line, first = (top[at + 1][0], kinds[at + 1]) if at + 1 < len(top) else (top[at][0] + 1, [])
+    return Grid(path, _distinct(path, titles), source, first_line, unnamed, notes, header, first)
 
 
 def _filled(cells: list[Cell]) -> set[int]:
