@@ -29,9 +29,9 @@ SPELLINGS = {
 STRAYS = ["", "n/a", " 7 ", "007", "1,5", "1.5", "Total", "2024-02-30", "13/01/2024", "1e3", "2024-01-02 09:30"]
 
 
-def outcome(file, rows, sample, monkeypatch, separator=";", encoding="utf-8"):
+def outcome(file, rows, sample, monkeypatch, separator=";", encoding="utf-8", ending="\r\n"):
     with file.open("w", encoding=encoding, newline="") as text:
-        csv.writer(text, delimiter=separator).writerows(rows)
+        csv.writer(text, delimiter=separator, lineterminator=ending).writerows(rows)
     monkeypatch.setattr(bulk, "SAMPLE_ROWS", sample)
     try:
         table = read_table(file)
@@ -58,6 +58,22 @@ def test_ordinary_spellings_are_read_in_bulk(tmp_path, monkeypatch, names, encod
     quick, kept_as = outcome(tmp_path / "a[1].csv", rows, 20, monkeypatch, encoding=encoding)
     assert (quick, kept_as) == (outcome(tmp_path / "b.csv", rows, 999, monkeypatch, encoding=encoding)[0], ".parquet")
     assert [name for name, kind in quick[0].items() if kind == "text"] == [n for n in names if n in ("shop", "blank")]
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        [["count", "day", "shop"], ["-----", "---", "----"]],
+        [["count\n(units)", "day", "shop\nname"]],
+        [["Sales\nby shop\nand day"], [], ["count", "day", "shop"], [], []],
+    ],
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_whatever_stands_above_the_rows_is_skipped_in_bulk(tmp_path, monkeypatch, top, ending):
+    rows = [*top, *repeated(["count", "day", "shop"], 200)[1:]]
+    quick, kept_as = outcome(tmp_path / "a.csv", rows, 20, monkeypatch, ending=ending)
+    assert (quick, kept_as) == (outcome(tmp_path / "b.csv", rows, 999, monkeypatch)[0], ".parquet")
+    assert quick[1] == 200
 
 
 @settings(max_examples=20, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

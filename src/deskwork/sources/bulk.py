@@ -53,8 +53,9 @@ def in_bulk(grid: Grid, date_order: str | None, decimal: str | None) -> tuple[li
     if len(sample) < SAMPLE_ROWS:
         return None
     folder = TemporaryDirectory(prefix="deskwork-")
-    file, copy = _in_utf8(source, Path(folder.name)), Path(folder.name, "table.parquet")
-    cells = read_csv(file, dict.fromkeys(grid.names, "VARCHAR"), source.separator, f"skip = {grid.first_line - 1}")
+    file, skipped = _readable(source, grid.first_line - 1, Path(folder.name))
+    copy = Path(folder.name, "table.parquet")
+    cells = read_csv(file, dict.fromkeys(grid.names, "VARCHAR"), source.separator, f"skip = {skipped}")
     rows = Scan(file, f"FROM {cells} WHERE coalesce({', '.join(map(quoted, grid.names))}) IS NOT NULL")
     for kind in (_Plain, _Respelled):
         columns = [Column(name) for name in grid.names]
@@ -62,18 +63,23 @@ def in_bulk(grid: Grid, date_order: str | None, decimal: str | None) -> tuple[li
         with suppress(duckdb.Error, _InDoubt), connect({"raw": rows}, writing=copy) as database:
             reading = kind(database, grid, columns, copy)
             count, sql = reading.write(date_order, decimal)
+            if count < len(sample):
+                return None  # DuckDB can give no rows, and no error, when it mistakes how the lines end
             Path(folder.name, "table.csv").unlink(missing_ok=True)
             return reading.columns, count, Scan(copy, sql, folder)
     return None
 
 
-def _in_utf8(source: Delimited, folder: Path) -> Path:
-    if source.encoding == "utf-8-sig" and not has_wildcard(source.path):
-        return source.path
+def _readable(source: Delimited, lines_above: int, folder: Path) -> tuple[Path, int]:
+    """A file in UTF-8, and the lines to skip in it. DuckDB counts rows, which differ from lines if a cell has two."""
+    if source.encoding == "utf-8-sig" and lines_above <= 1 and not has_wildcard(source.path):
+        return source.path, lines_above
     file = folder / "table.csv"
     with open_text(source.path, source.encoding) as text, file.open("w", encoding="utf-8", newline="") as copy:
+        for _ in range(lines_above):
+            text.readline()
         shutil.copyfileobj(text, copy)
-    return file
+    return file, 0
 
 
 @dataclass
