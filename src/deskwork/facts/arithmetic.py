@@ -1,6 +1,7 @@
 """What follows from two or more facts."""
 
 import math
+import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -95,3 +96,8 @@ def total(facts: Sequence[Fact]) -> Fact:
 def mean(facts: Sequence[Fact]) -> Fact:
     summed = total(facts)
     return _like(summed, summed.value / len(facts), "mean", f"({summed.formula}) ÷ {len(facts)}", facts)
+
+
+def median(facts: Sequence[Fact]) -> Fact:
+    middle = statistics.median(fact.value for fact in facts)
+    return _like(facts[0], middle, "median", f"the middle of {', '.join(['{}'] * len(facts))}", facts)

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
+from deskwork.facts import arithmetic
 from deskwork.facts.axes import Names, Periods
 from deskwork.facts.candidates import Candidates
 from deskwork.facts.context import Claim
@@ -32,6 +34,11 @@ _QUALIFIED = re.compile(
     r"|之一|其次|其[他余中]|除|以来|第[二三]|[人店户日月]均|不是|当时|同期|新高|历史"
 )
 _PEAKED = re.compile(r"(?i)\bpeak(?:ed|ing)? (?:in|on) (?:mid-|early |late )?$")
+_OF_ITS_OWN = re.compile(
+    r"(?i)\b(?:peak(?:ed|ing)? at|(?:a|the|its) (?:peak|high|(?P<trough>low)) of|(?P<median>median))\b"
+    r"|(?:'s|\bits) (?:highest|(?P<low>lowest))\b|最(?:高|(?P<han_low>低))[达为]|峰值|(?P<han_median>中位数)"
+)
+"""These rank the values of one subject, and not the subject among others."""
 _MORE_IS_BETTER = ("sale", "profit", "order", "quantity", "customer")
 _MOST_PEERS = 400
 
@@ -76,6 +83,26 @@ def leader(table: Candidates, fact: Fact) -> tuple[str, Fact, str] | None:
     if not tops or any(abs(top.fact.value) == abs(fact.value) for top in tops):
         return None
     return *tops[0], "lowest" if sign < 0 else "highest"
+
+
+def ranked_over_time(table: Candidates) -> list[Fact]:
+    """The peak, low or median that the words ask for, in each length of period that they leave open."""
+    said = _OF_ITS_OWN.search(table.scope.context.wording)
+    if not said or table.role.is_change:
+        return []
+    found = []
+    for axis, group, measure in product(table.table.periods, table.scope.tied[:1], table.columns.named[:1]):
+        for keys in (axis.usual(), list(axis.positions)):
+            parts = table.scope.narrowed(group, axis, keys) if len(keys) <= _MOST_PEERS else []
+            if len(values := [peer.fact for peer in _peers(table, parts, measure)]) > 1:
+                found.append(_ranked(values, said.lastgroup or ""))
+    return found
+
+
+def _ranked(values: list[Fact], rank: str) -> Fact:
+    if rank.endswith("median"):
+        return arithmetic.median(values)
+    return (min if rank else max)(values, key=lambda fact: fact.value)
 
 
 def _is_ranked_by(said: re.Match[str], table: Candidates, measure: Measure) -> bool:

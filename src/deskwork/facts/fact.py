@@ -46,7 +46,8 @@ class Fact(NamedTuple):
         """The value in the terms of `number`. There is none if they are different kinds of thing."""
         value = self.value
         if number.kind != "plain":
-            if self.unit in ("amount", "count") or self.currency or abs(value) > _LARGEST_PERCENTAGE[self.unit]:
+            is_other_kind = self.unit in ("amount", "count") or self.currency or (self.unit == "plain" and self.gauge)
+            if is_other_kind or abs(value) > _LARGEST_PERCENTAGE[self.unit]:
                 return []
             is_fraction = self.unit == "rate" or (self.unit == "plain" and abs(value) <= 1)
             return [value, value * 100] if is_fraction else [value]

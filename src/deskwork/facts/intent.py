@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from deskwork.facts.candidates import Candidates
+from deskwork.facts.extremes import ranked_over_time
 from deskwork.facts.fact import Fact, distance
 from deskwork.facts.inferences import moves_over_time
 from deskwork.facts.lexicon import MONEY
@@ -15,6 +16,10 @@ _FAR, _NEAR, _VERY_NEAR, _SLIP = 5, 1.2, 0.4, 0.05
 def intended(tables: Sequence[Candidates], passages: Passages) -> Fact | None:
     claim, number = passages.ours.claim, passages.ours.number
     for table in tables:
+        if ranked := ranked_over_time(table):
+            best = min(ranked, key=lambda fact: distance(fact.nearest(number), number.value))
+            is_near = distance(best.nearest(number), number.value) < _NEAR
+            return best if is_near and best.readings(number) and not best.fits(number) else None
         if not table.meant or not (table.scope.strength or (table.table.size == 1 and not number.is_multiple)):
             continue
         if any(each.counts_rows for each in table.columns.named) and any(each.hedge for each in claim.context.numbers):

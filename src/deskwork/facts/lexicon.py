@@ -146,8 +146,8 @@ SYNONYMS = _meanings(
         "ratio": "比率 比值",
         "change": "chg delta diff difference growth variance movement gap 变化 变动 差额 相差 增幅 增速 增长率",
         "previous": "prev prior preceding earlier ago 上期 上月 上个月 上周 上季度 上年 去年",
-        "current": "closing 期末 年末 月末 本次 本期 本月 本周 本季度 今年 当月",
-        "highest": "max maximum peak peaked peaking largest biggest best 最高 最大 最多",
+        "current": "now currently 目前 现在 closing 期末 年末 月末 本次 本期 本月 本周 本季度 今年 当月",
+        "highest": "max maximum peak peaked peaking largest biggest best 峰值 最高 最大 最多",
         "lowest": "minimum smallest worst 最低 最小 最少",
         "other": "others rest remaining remainder elsewhere 其他 其余 剩余",
     }
@@ -168,12 +168,12 @@ MOVEMENTS = _words("change yoy mom increase decrease decline reduction improveme
 RISE = (
     r"rose|ris(?:e|es|en|ing)|(?<!ma[kd]e )(?<!makes )(?<!making )(?<!add )(?<!adds )up(?! to)"
     r"|increas\w+|grew|grow(?:s|n|ing|th)?|gain(?:s|ed)?|climb\w*|jump\w*"
-    r"|surg\w+|soar\w*|higher|lengthened|延长|扩大|攀升|飙升|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增|涨|升(?=[至到])"
+    r"|surg\w+|soar\w*|higher|lengthened|延长|扩大|攀升|飙升|增长|增加|上升|上涨|提高|提升|增幅|涨幅|高出|多出|增[产收员]|增|涨|升(?=[至到])"
 )
 # These tell of a change, but not of which way: costs improve by falling.
 MOVED = r"improved|changed|moved|expanded|contracted|widened|narrowed|worsened|eased"
 FALL = (
     r"fell|fall(?:s|en|ing)?|down|decreas\w+|declin\w+|drop(?:s|ped)?|shr[aiu]nk|slip\w*|dip(?:s|ped)?|reduc\w+|lower"
     r"|slid|plung\w+|tumbl\w+|slump\w*|shortened"
-    r"|缩短|收窄|缩减|萎缩|下降|减少|下跌|下滑|降低|回落|降幅|跌幅|负增长|降|跌"
+    r"|缩短|收窄|缩减|萎缩|下降|减少|下跌|下滑|降低|回落|降幅|跌幅|负增长|减[产收员]|降|跌"
 )

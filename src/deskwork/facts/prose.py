@@ -251,7 +251,8 @@ class Passages:
     def _is_ruled_out(self, theirs: Saying, rival: Saying) -> bool:
         """The number is in the source, but of another name, period or role than the claim's, which are the rival's."""
         ours, role = self.ours, self.ours.claim.role
-        if distance(theirs.number.value, rival.number.value) >= UNLIKE and ours.unit == theirs.unit != "":
+        has_our_unit = ours.unit == theirs.unit != "" or ours.number.currency
+        if has_our_unit and distance(theirs.number.value, rival.number.value) >= UNLIKE:
             return False
         missed = (ours.names & rival.names) - theirs.sentence
         if missed and self._shares_name(rival) and not (theirs.names - rival.names) & ours.sentence:

@@ -33,8 +33,10 @@ class Saying:
 
     @cached_property
     def unit(self) -> str:
-        noun = self.claim.context.noun
-        return "" if not noun else noun[0][0] if is_han(noun[0]) else stem(noun[0])
+        noun = next(iter(self.claim.context.noun), "")
+        if is_han(noun):
+            return "" if self.number.currency else noun[0]  # 元 was its unit, and what follows is the next word
+        return stem(noun)
 
     @cached_property
     def words(self) -> frozenset[str]:

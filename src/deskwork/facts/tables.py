@@ -17,6 +17,8 @@ from deskwork.facts.units import currency_in
 from deskwork.facts.words import stems, terms
 
 _TOTAL = re.compile(r"(?i)\s*(?:(?:grand |sub-?)?total\b|all$|合计|总计|小计)")
+_OUT_OF = re.compile(r"(?i)(?:\bout of |满分|\(/ ?|\b[01]-)(?:5|7|10)\b|[五十]分制")
+"""A score on such a scale is no percentage."""
 _RATES, _CHANGE = stems(RATES), stems(frozenset({"change"}))
 
 
@@ -116,7 +118,7 @@ class Table(Contents):
         is_keyed = len(self.measures) <= 4 and self.size <= MANY_LABELS and not self.header_periods.positions
         if unit == "plain" and not currency and is_keyed and abs(value) <= 100 and _row_says(name, _RATES):
             unit = "rate"
-        if unit == "plain" and measure.says("change") and self._has_rates:
+        if unit == "plain" and ((measure.says("change") and self._has_rates) or _OUT_OF.search(measure.name)):
             unit = "amount"
         scales = (scale,) if scale else self.scales
         gauge = None if measure.currency or (written and written.currency) else gauge_in(measure.name)
