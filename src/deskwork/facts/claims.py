@@ -229,6 +229,8 @@ class _Reader:
             return boundary.start()
         if limit == len(self.text):
             return limit
+        if self.text.endswith(("和", "及"), end, limit):  # 200元优惠券和30元运费
+            return limit - 1
         # With nothing to part two figures, only a noun is sure to be the first one's.
         noun = re.match(r"[- ]?([a-z]+)", self.text[end:limit])
         return end + noun.end() if noun and noun[1] not in STOP_WORDS else end

@@ -18,6 +18,7 @@ UNLIKE = 2.9
 _COMMON = stems(frozenset(SYNONYMS.values()))
 _ACCOUNTS = {words: frozenset(terms(words)) for words in ("sales income", "profit income earnings", "cost expense")}
 _POSSESSIVE = re.compile(r"\b(?:its|their|his|her)\b")
+_AND = re.compile(r"(?:\b(?:and|plus)(?: an?)? |[和及、])$")
 _OF_CHANGE = frozenset(terms("同比 环比 比增 比下 比上 比减 year month quarter previous last change"))
 
 
@@ -116,7 +117,13 @@ class Saying:
         """3 for its own words, 2 to 3 for those that lead up to it, and 1 for the rest of its sentence."""
         led = (2.9 - place / 10 for place, words in enumerate(self.claim.context.subjects) if term in words.terms)
         is_owned = term in self.about - self.ordinary and _POSSESSIVE.search(self.claim.context.wording)
-        return 3 if term in self.words or is_owned else next(led, int(term in self.sentence))
+        return 3 if term in self.words | self._shared or is_owned else next(led, int(term in self.sentence))
+
+    @cached_property
+    def _shared(self) -> frozenset[str]:
+        """In "Lee got $200 in credit and $30 in cash", Lee is as near to the 30 as to the 200."""
+        subjects, before = self.claim.context.subjects, self.claim.sentence.text[: self.number.start]
+        return subjects[0].terms if subjects and _AND.search(before[-10:]) else frozenset()
 
     @property
     def is_past(self) -> bool:
