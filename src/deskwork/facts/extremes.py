@@ -20,11 +20,12 @@ from deskwork.facts.spotting import noun_after
 from deskwork.facts.tables import Table
 from deskwork.facts.words import terms
 
+_PEAK = r"peak(?:ed|ing) at|(?:a|the|its) (?:peak|high|(?P<trough>low)) of"
 _SUPERLATIVE = re.compile(
     r"(?i)(?:^ *the|\b(?:ha[sd]|w(?:as|ere)|is|are|recorded|posted|saw|with)(?: the)?"
     r"|\b(?:sold|spent|made|[a-z]+ed) the) "
     r"(?:(?P<low>lowest|smallest|fewest|shortest)|highest|largest|biggest|longest|most(?= [a-z]+s\b))\b"
-    r"|\b(?P<peak>peak(?:ed|ing) at|(?:a|the|its) (?:peak|high|(?P<trough>low)) of)\b|\b(?P<led>led with|the leader)\b"
+    rf"|\b(?P<peak>{_PEAK})\b|\b(?P<led>led with|the leader)\b"
     r"|(?P<han>最(?:(?P<han_low>[低少短])|[高多长]))(?![达可能不])"
 )
 # Any of these may narrow the field, so that the highest of all need not be meant.
@@ -35,7 +36,7 @@ _QUALIFIED = re.compile(
 )
 _PEAKED = re.compile(r"(?i)\bpeak(?:ed|ing)? (?:in|on) (?:mid-|early |late )?$")
 _OF_ITS_OWN = re.compile(
-    r"(?i)\b(?:peak(?:ed|ing)? at|(?:a|the|its) (?:peak|high|(?P<trough>low)) of|(?P<median>median))\b"
+    rf"(?i)\b(?:{_PEAK}|peak at|(?P<median>median))\b"
     r"|(?:'s|\bits) (?:highest|(?P<low>lowest))\b|最(?:高|(?P<han_low>低))[达为]|峰值|(?P<han_median>中位数)"
 )
 """These rank the values of one subject, and not the subject among others."""

@@ -117,13 +117,14 @@ class Saying:
         """3 for its own words, 2 to 3 for those that lead up to it, and 1 for the rest of its sentence."""
         led = (2.9 - place / 10 for place, words in enumerate(self.claim.context.subjects) if term in words.terms)
         is_owned = term in self.about - self.ordinary and _POSSESSIVE.search(self.claim.context.wording)
-        return 3 if term in self.words | self._shared or is_owned else next(led, int(term in self.sentence))
+        return 3 if term in self.words or term in self._shared or is_owned else next(led, int(term in self.sentence))
 
     @cached_property
     def _shared(self) -> frozenset[str]:
         """In "Lee got $200 in credit and $30 in cash", Lee is as near to the 30 as to the 200."""
-        subjects, before = self.claim.context.subjects, self.claim.sentence.text[: self.number.start]
-        return subjects[0].terms if subjects and _AND.search(before[-10:]) else frozenset()
+        subjects, start = self.claim.context.subjects, self.number.start
+        is_joined = _AND.search(self.claim.sentence.text, max(start - 10, 0), start)
+        return subjects[0].terms if subjects and is_joined else frozenset()
 
     @property
     def is_past(self) -> bool:
